@@ -14,15 +14,15 @@ import click
 import cv2
 import numpy as np
 
-from calibration.classifier import MIN_CONFIDENCE
-from calibration.colorspace import GAMMA, format_hex
-from calibration.edition import Edition, PegColor
-from calibration.matching import match_samples
-from calibration.measurement import PegSamples
+from calibration.editions.edition import Edition, PegColor
+from calibration.naming.classifier import MIN_CONFIDENCE
+from calibration.naming.colorspace import GAMMA, compute_separations, format_hex
+from calibration.naming.measurement import PegSamples
+from calibration.naming.peg_names import name_pegs
 from engine.scoring import UNSURE
 from referee.capture.images import load_image
-from vision.arrays import BgrImage, Floats
-from vision.colors import measure_body_colors, sample_colors
+from vision.color_sampling import measure_body_colors, sample_colors
+from vision.types import BgrImage, Floats
 
 CROP_SIDE_PIXELS, CROPS_PER_LINE = 15, 81
 BALL_COLOR_COUNT = 9
@@ -30,6 +30,8 @@ PEGS_PER_BOARD = 24
 SAMPLE_COUNTS = (1, 4)
 """Pieces of each color in a calibration: the quick way, and a game of six rows."""
 SAMPLED_RADIUS_FRACTION = 0.68
+EVEN_ODDS_SEPARATION, COLOR_ERROR = 4.5, 0.03
+"""These stand in for the slot network: in multiples of the peg scatter, and in sRGB."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,10 +116,14 @@ def compare_methods(shots: list[Shot], sample_count: int, trial_count: int, seed
         edition = Edition("", edition_colors, board_rgb=format_hex(calibration.background))
         indices = rng.choice(np.flatnonzero(np.isin(shown.names, names)), PEGS_PER_BOARD, replace=False)
         colors = shown.colors[indices]
-        match = match_samples(PegSamples(colors, np.zeros((len(colors),) * 2), shown.background, False), edition)
+        pair_logits, errors = EVEN_ODDS_SEPARATION - compute_separations(colors), np.full(len(colors), COLOR_ERROR)
+        match = name_pegs(
+            PegSamples(colors, errors, np.zeros((len(colors), 0)), pair_logits, shown.background), edition
+        )
         nearest = np.linalg.norm(_convert_to_lab(colors)[:, None] - _convert_to_lab(swatches), axis=2).argmin(axis=1)
         for index, expected in enumerate(shown.names[piece] for piece in indices):
-            matched = match.names[index] if match.fits and match.confidences[index] >= MIN_CONFIDENCE else UNSURE
+            confidence = match.confidences[index] * match.get_name_confidence(index)
+            matched = match.names[index] if match.fits and confidence >= MIN_CONFIDENCE else UNSURE
             for method, name in (("referee", matched), ("nearest color", names[nearest[index]])):
                 tallies[method]["unsure" if name == UNSURE else "right" if name == expected else "wrong"] += 1
     return tallies

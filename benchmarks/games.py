@@ -1,4 +1,4 @@
-"""Scores `referee watch` on films with truth files, and times it against decoding: `python -m benchmarks.games DIR`.
+"""Scores `referee watch` on videos with truth files, and times it against decoding: `python -m benchmarks.games DIR`.
 
 Beside each NAME.mp4, NAME.json holds `secret`, `colors` and `events`. An event has the fields of the expected call,
 and in seconds: `after` (the earliest), optionally `before` (the latest) and `clear` (when the hand has left).
@@ -10,7 +10,9 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ from benchmarks.harness import REFEREE, use_temporary_home
 type Json = dict[str, Any]
 
 SCORED_CALLS = {"guess", "wrong_keys", "contradiction", "changed", "answer_altered", "code_differs", "game_over"}
+ACCUSATIONS = SCORED_CALLS - {"guess", "game_over"}
 TIMING_FIELDS = {"after", "before", "clear", "optional", "suspect"}
 EARLY_TOLERANCE_SECONDS = 0.3
 DECODING_SCRIPT = """
@@ -71,58 +74,93 @@ def is_expected_call(expected: Json, call: Json, *, is_blind: bool) -> bool:
     )
 
 
-def score_calls(truth: Json, output: str, *, is_blind: bool) -> GameScore:
-    unmatched_calls = [call for call in map(json.loads, output.splitlines()) if call["event"] in SCORED_CALLS]
+def rename_colors(truth: Json, calls: list[Json]) -> list[Json]:
+    """Gives each called color the true name that it stands for most often. No two get the same one."""
+    guesses = {event["row"]: event["guess"] for event in truth["events"] if event["event"] == "guess"}
+    pairs = Counter(
+        pair
+        for call in calls
+        if call["event"] == "guess"
+        for pair in zip(call["guess"], guesses.get(call["row"], ()), strict=False)
+    )
+    names: dict[str, str] = {}
+    for (called_name, true_name), _ in pairs.most_common():
+        if true_name not in names.values():
+            names.setdefault(called_name, true_name)
+    # A color that only a changed peg has must be none of those in the guesses.
+    spare_name = next((name for e in truth["events"] for name in e.get("now", ()) if name not in names.values()), "?")
+    return [
+        call
+        | {key: [names.get(name, spare_name) for name in call[key]] for key in ("guess", "was", "now") if key in call}
+        if call["event"] in ("guess", "changed")
+        else call
+        for call in calls
+    ]
+
+
+def score_calls(truth: Json, calls: list[Json], *, is_blind: bool) -> GameScore:
+    unmatched_calls = [call for call in calls if call["event"] in SCORED_CALLS]
     expected_calls = [event for event in truth["events"] if is_blind or event["event"] != "contradiction"]
     missed_calls, delays = [], []
     for expected in expected_calls:
         if call := next((c for c in unmatched_calls if is_expected_call(expected, c, is_blind=is_blind)), None):
             unmatched_calls.remove(call)
-            if expected.get("clear", -1) >= 0:  # A film can begin after its first guesses.
+            if expected.get("clear", -1) >= 0:  # A video can begin after its first guesses.
                 delays.append(call["t"] - expected["clear"])
         elif not expected.get("optional"):
             missed_calls.append(expected)
     return GameScore(len(expected_calls), missed_calls, unmatched_calls, delays)
 
 
+def watch_game(path: Path, known: str) -> tuple[GameScore, ProcessRun]:
+    truth = json.loads(path.with_suffix(".json").read_text())
+    options = ["--colors", ",".join(truth["colors"])] * (known != "nothing")
+    options += ["--secret", ",".join(truth["secret"])] * (known == "code")
+    run = run_process([*REFEREE, "watch", path, "--no-page", "--mute", "--json", *options, *truth.get("options", [])])
+    calls = [json.loads(line) for line in run.output.splitlines()]
+    calls = rename_colors(truth, calls) if known == "nothing" else calls
+    return score_calls(truth, calls, is_blind=known != "code"), run
+
+
 @click.command()
 @click.argument("directory", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", "name_pattern", default="*", help="A glob of names, without .mp4.")
-@click.option("--blind", "is_blind", is_flag=True, help="Do not pass the secret.")
-@click.option("--timing/--no-timing", "has_timing", default=True, help="Also decode each film with OpenCV alone.")
-def main(directory: Path, name_pattern: str, is_blind: bool, has_timing: bool) -> None:
-    scores, watch_runs, decoding_runs = [], [], []
-    for path in sorted(directory.glob(f"{name_pattern}.mp4")):
-        truth = json.loads(path.with_suffix(".json").read_text())
-        options = [
-            "--colors",
-            ",".join(truth["colors"]),
-            *([] if is_blind else ["--secret", ",".join(truth["secret"])]),
-        ]
-        with use_temporary_home():
-            watch_runs.append(run_process([*REFEREE, "watch", path, "--no-page", "--mute", "--json", *options]))
-        if has_timing:
-            decoding_runs.append(run_process([sys.executable, "-c", DECODING_SCRIPT, path]))
-        scores.append(score := score_calls(truth, watch_runs[-1].output, is_blind=is_blind))
-        click.echo(f"{path.stem}: worst delay {max(score.delays, default=float('nan')):.2f} s")
-        for label, calls in (("missed", score.missed_calls), ("false", score.false_calls)):
-            for call in calls:
-                click.echo(f"  {label}: {json.dumps(call)}")
-    if not scores:
-        raise click.ClickException(f"{directory} has no film that matches {name_pattern}.mp4")
+@click.option(
+    "--known",
+    type=click.Choice(["code", "colors", "nothing"]),
+    default="code",
+    help="What the referee is told. With nothing, colors are scored by identity.",
+)
+@click.option("--timing", "has_timing", is_flag=True, help="Run one game at a time, and decode it with OpenCV alone.")
+def main(directory: Path, name_pattern: str, known: str, has_timing: bool) -> None:
+    if not (paths := sorted(directory.glob(f"{name_pattern}.mp4"))):
+        raise click.ClickException(f"{directory} has no video that matches {name_pattern}.mp4")
+    if not has_timing:
+        os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
+    scores, runs = [], []
+    with use_temporary_home(), ThreadPoolExecutor(1 if has_timing else os.cpu_count()) as executor:
+        for path, (score, run) in zip(paths, executor.map(watch_game, paths, [known] * len(paths)), strict=True):
+            scores.append(score)
+            runs.append(run)
+            for label, calls in (("missed", score.missed_calls), ("false", score.false_calls)):
+                for call in calls:
+                    click.echo(f"{path.stem}: {label}: {json.dumps(call)}")
     totals: dict[str, float] = {
         "games": len(scores),
         "flawless": sum(not score.missed_calls and not score.false_calls for score in scores),
         "calls": sum(score.call_count for score in scores),
         "missed": sum(len(score.missed_calls) for score in scores),
         "false": sum(len(score.false_calls) for score in scores),
-        "peak_megabytes": round(max(run.peak_megabytes for run in watch_runs)),
+        "false_accusations": sum(call["event"] in ACCUSATIONS for score in scores for call in score.false_calls),
+        "peak_megabytes": round(max(run.peak_megabytes for run in runs)),
     }
     if delays := [delay for score in scores for delay in score.delays]:
         totals |= {"median_delay": statistics.median(delays), "worst_delay": max(delays)}
-    for field in ("wall_seconds", "cpu_seconds") if has_timing else ():
-        watching, decoding = (sum(getattr(run, field) for run in runs) for runs in (watch_runs, decoding_runs))
-        totals |= {field: watching, f"{field}_over_decoding": watching / decoding}
+    if has_timing:
+        decoding_runs = [run_process([sys.executable, "-c", DECODING_SCRIPT, path]) for path in paths]
+        for field in ("wall_seconds", "cpu_seconds"):
+            watching, decoding = (sum(getattr(run, field) for run in group) for group in (runs, decoding_runs))
+            totals |= {field: watching, f"{field}_over_decoding": watching / decoding}
     click.echo(json.dumps({name: round(value, 2) for name, value in totals.items()}))
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "referee" / "demo" / "game.mp4"

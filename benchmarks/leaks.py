@@ -14,15 +14,15 @@ import cv2
 import numpy as np
 
 from benchmarks.harness import DEMO, DEMO_FRAME_RATE, ROOT, read_video_frames
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from referee.capture.images import load_image
 from referee.capture.reader import BoardReader, BoardReading
 from referee.capture.sources import Frame
 from referee.output.redaction import BACKGROUND_COLOR, LINE_COLOR, redact_image
-from vision.arrays import BgrImage, Indices
 from vision.board import BoardDetection
-from vision.colors import make_disc
-from vision.reader import detect_board
+from vision.color_sampling import make_disc
+from vision.reading.reader import detect_board
+from vision.types import BgrImage, Indices
 
 SAMPLE_IMAGE = ROOT / "sample_images" / "super-warm.jpg"
 TEMPLATE_MARGIN_PIXELS, TEMPLATE_STEP = 24, 2
@@ -36,9 +36,9 @@ def find_secret_points(image: BgrImage) -> Indices:
     """Pixels on the visible parts of the secret's pegs."""
     if not isinstance(board := detect_board(image), BoardDetection):
         raise click.ClickException(f"the first frame has no board: {board}")
-    if not len(heads := board.heads[board.secret_indices]):
+    if not len(heads := board.geometry.heads[board.geometry.secret_indices]):
         raise click.ClickException("the first frame has no secret: give its pixels with --point")
-    disc = make_disc(40) * SECRET_RADIUS_PITCHES * np.median(board.layout.pitches)
+    disc = make_disc(40) * SECRET_RADIUS_PITCHES * np.median(board.geometry.pitches)
     return np.asarray((heads[:, None] + disc).reshape(-1, 2).round(), np.intp)
 
 
@@ -78,7 +78,7 @@ def generate_moved_films() -> Iterator[tuple[str, Iterator[BgrImage]]]:
     board = detect_board(np.asarray(image, np.uint8))
     if not isinstance(board, BoardDetection):
         raise click.ClickException(f"{SAMPLE_IMAGE} has no board: {board}")
-    row_step = np.diff(board.layout.holes[board.layout.slot_indices[:, 0]], axis=0).mean(axis=0)
+    row_step = np.diff(board.geometry.holes[board.geometry.slot_indices[:, 0]], axis=0).mean(axis=0)
     seconds = (np.arange(8 * DEMO_FRAME_RATE) / DEMO_FRAME_RATE - 1).clip(min=0)
     row_offsets = {
         "slide at 30 px/s": np.minimum(30 * seconds / np.linalg.norm(row_step), 2.5),

@@ -13,7 +13,7 @@ from benchmarks.harness import DEMO, DEMO_FRAME_RATE, REFEREE, ROOT, read_video_
 from referee.capture.sources import Frame
 from referee.session.configuration import RunOptions
 from referee.session.session import Session
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 
 def add_sensor_noise(image: BgrImage, frame_count: int) -> list[BgrImage]:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import click
 
-from calibration.draft import Draft, build_edition
-from calibration.edition import Edition
+from calibration.drafts.draft import Draft, build_edition
+from calibration.drafts.learning import learn_from_board, learn_from_samples
+from calibration.editions.edition import Edition
 from calibration.errors import CalibrationError
-from calibration.learning import learn_from_board, learn_from_samples
 from engine.scoring import BLANK, UNSURE
 from referee.capture.images import load_image
 from referee.capture.reader import BoardReader, BoardReading

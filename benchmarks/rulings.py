@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice
 
-from calibration.edition import Keys
+from calibration.editions.edition import Keys
 from engine import deduction, verdict
 from engine.deduction import Clue, CodeSpace
 from engine.proof.prover import SHORT_PROOF_STEP_COUNT

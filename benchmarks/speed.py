@@ -12,7 +12,7 @@ import click
 import cv2
 
 from benchmarks.harness import REFEREE, use_temporary_home
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from engine.errors import RefereeError
 from engine.rules import Rules
 from referee.capture.images import load_image

@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 
 from benchmarks.harness import DEMO_FRAME_RATE, ROOT
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from referee.capture.images import load_image
 from referee.capture.reader import BoardReader
 from referee.capture.sources import Frame
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 FRAME_SIZE = (1280, 720)
 WARM_UP_SECONDS, MEASURED_SECONDS = 2, 30

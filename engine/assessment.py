@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import get_args
 
 from engine.ambiguity import AmbiguityKind
+from engine.doubts import MIN_NAME_CONFIDENCE
 from engine.scoring import UNSURE, Code, score_guess
 from engine.state import Answer, Assessment, GameState, Outcome, Question, Secret, Turn
 from engine.verdict import Row, RowScore, Verdict, evaluate_game, score_row
@@ -20,8 +21,13 @@ get_correct_keys = lru_cache(maxsize=4096)(score_guess)
 def build_rows(game: GameState, last_row_number: int) -> list[Row]:
     """The turns up to `last_row_number`, as input for `evaluate_game`."""
     unread_row = Row((UNSURE,) * (game.layout.hole_count if game.layout else 0), None)
-    turns = map(game.turns.get, range(1, last_row_number + 1))
-    return [Row(t.guess, t.placed, "final" if t.is_final else "pending") if t else unread_row for t in turns]
+    turns = ((number, game.turns.get(number)) for number in range(1, last_row_number + 1))
+    return [
+        Row(turn.guess, turn.placed, "final" if turn.is_final else "pending", number in game.doubts)
+        if turn
+        else unread_row
+        for number, turn in turns
+    ]
 
 
 def _select_turns(game: GameState, code: Code) -> dict[int, Turn]:
@@ -34,18 +40,38 @@ def _select_turns(game: GameState, code: Code) -> dict[int, Turn]:
     return turns
 
 
-def _find_wrong_rows(turns: Mapping[int, Turn], code: Code) -> list[int]:
+def _find_wrong_rows(game: GameState, turns: Mapping[int, Turn], code: Code) -> list[int]:
     return [
         row_number
         for row_number, turn in turns.items()
         if turn.placed != (correct := get_correct_keys(turn.guess, code))
         and Answer(turn.placed, turn.is_final).contradicts(correct)
+        and row_number not in game.doubts
     ]
+
+
+def _find_name_doubt(game: GameState, code: Code) -> Question | None:
+    """A played color that may be another of `code`'s names. Only a wrong answer makes the question depend on `code`."""
+    if game.visible_code and Secret(game.visible_code, "seen", "board").get_code(game.layout) == code:
+        return None
+    corrected_names = {correction.actual for correction in game.peg_corrections.values()}
+    for color in game.unsure_names:
+        row_number = next((number for number, turn in game.turns.items() if color.name in turn.guess), 0)
+        if not row_number or color.name in {*corrected_names, *game.confirmed_colors}:
+            continue
+        wrong_rows, other_wrong_rows = (
+            _find_wrong_rows(game, game.turns, one) for one in (code, color.swap_names(code))
+        )
+        if color.confidence < MIN_NAME_CONFIDENCE or not set(wrong_rows) <= set(other_wrong_rows):
+            return Question("color_name", row_number, (game.turns[row_number].guess.index(color.name) + 1,))
+    return None
 
 
 def _find_doubt(game: GameState, secret: Secret, code: Code) -> Question | None:
     """An innocent explanation of the answers that contradict `code`."""
     rejected = set(game.rejected_ambiguities)
+    if secret.source != "seen" and (name_doubt := _find_name_doubt(game, code)):
+        return name_doubt
     if secret.source == "made":
         return None
     if secret.source == "seen":
@@ -55,12 +81,12 @@ def _find_doubt(game: GameState, secret: Secret, code: Code) -> Question | None:
         if code != visible_code == code[::-1]:
             return Question("reversed", max(game.turns, default=0))
     turns = _select_turns(game, code)
-    if not (wrong_rows := _find_wrong_rows(turns, code)):
+    if not (wrong_rows := _find_wrong_rows(game, turns, code)):
         return None
     has_accusation = any(turn.wrong_answer for turn in turns.values())
     # One true mistake must not turn a reversed code into an accusation of every row.
     was_asked = game.assessment.doubt is not None and game.assessment.doubt.topic == "reversed"
-    fits_reversed = len(_find_wrong_rows(turns, code[::-1])) < len(wrong_rows) + was_asked
+    fits_reversed = len(_find_wrong_rows(game, turns, code[::-1])) < len(wrong_rows) + was_asked
     if fits_reversed and not has_accusation and "reversed" not in rejected:
         return Question("reversed", wrong_rows[0])
     # Nobody could proofread a masked code, and an illegal one may have been replaced, so any doubt is worth a question.
@@ -104,14 +130,15 @@ def assess_game(game: GameState) -> Assessment:
     entered_code = game.secret.get_code(game.layout) if game.secret else None
     doubt = _find_doubt(game, game.secret, entered_code) if game.secret and entered_code else None
     secret = entered_code if doubt is None or doubt.topic == "swapped" else None
-    if secret is None:
-        secret = next((turn.guess for turn in game.turns.values() if turn.placed.exact == len(turn.guess)), None)
-        doubt = None if secret else doubt
+    cracked_rows = [] if secret else [n for n, turn in game.turns.items() if turn.placed.exact == len(turn.guess)]
+    if cracked_rows:
+        secret, doubt = game.turns[cracked_rows[0]].guess, None
     outcome = _find_outcome(game, entered_code, secret)
     if secret is None:
         return Assessment(entered_code, None, doubt, outcome=outcome)
     turns = {n: turn for n, turn in game.turns.items() if n <= outcome.guess_count} if outcome else game.turns
-    wrong_rows = _find_wrong_rows(turns, secret)
+    is_proven = not (cracked_rows and cracked_rows[0] in game.doubts)
+    wrong_rows = _find_wrong_rows(game, turns, secret) if is_proven else []
     is_silent = game.rules.announcement_mode == "when-asked" and outcome is None
     accused_rows = []
     for row_number, turn in turns.items():
@@ -122,7 +149,7 @@ def assess_game(game: GameState) -> Assessment:
                 continue
         if row_number in wrong_rows and (turn.is_checked or not is_silent):
             accused_rows.append(row_number)
-    violated_rule = None if game.recorded_outcome else game.rules.find_violation(secret)
+    violated_rule = game.rules.find_violation(secret) if is_proven and not game.recorded_outcome else None
     return Assessment(entered_code, secret, doubt, () if doubt else tuple(accused_rows), violated_rule, outcome)
 
 

@@ -29,7 +29,7 @@ from engine.verdict import Verdict, score_row
 
 def _get_request(game: GameState, event: events.Event) -> str | None:
     """`game` is the state before `event`. A ruling that a doubt held up is given once the doubt is answered."""
-    if isinstance(event, events.QuestionAnswered):
+    if isinstance(event, events.QuestionAnswered | events.ColorNamed):
         return "settle" if game.is_verdict_requested and game.assessment.doubt else None
     if isinstance(event, events.SecretEntered):
         return "settle" if event.settles else None
@@ -58,11 +58,12 @@ def _diff_secret(before: GameState, after: GameState, event: events.Event) -> It
 
 def _diff_guesses(before: GameState, after: GameState, event: events.Event) -> Iterator[Call]:
     code, earlier_turns = after.assessment.entered_code, before.played_turns
+    is_matched = after.assessment.doubt is None or after.assessment.doubt.topic != "color_name"
     for row_number, turn in after.played_turns.items():
         earlier = earlier_turns.get(row_number)
         is_new = earlier is None or earlier.guess != turn.guess
         if is_new:
-            yield GuessCall(row_number, turn.guess, get_correct_keys(turn.guess, code) if code else None)
+            yield GuessCall(row_number, turn.guess, get_correct_keys(turn.guess, code) if code and is_matched else None)
         if earlier is None and row_number == after.guess_limit:
             yield RowCall("last_guess", row_number)
         is_requested = _get_request(before, event) == "check" and row_number == after.last_row_number
@@ -73,7 +74,11 @@ def _diff_guesses(before: GameState, after: GameState, event: events.Event) -> I
         if secret and is_due and not is_called_wrong:
             peg_results = classify_pegs(turn.guess, secret) if after.rules.announce_peg_results else None
             yield AnswerCall(row_number, get_correct_keys(turn.guess, secret), peg_results)
-        if earlier and turn.changed_to != earlier.changed_to and not isinstance(event, events.PegCorrected):
+        if (
+            earlier
+            and turn.changed_to != earlier.changed_to
+            and not isinstance(event, events.PegCorrected | events.ColorNamed)
+        ):
             yield (
                 ChangedCall(row_number, turn.guess, turn.changed_to)
                 if turn.changed_to
@@ -89,6 +94,10 @@ def _get_called_contradiction(game: GameState) -> Verdict | None:
 def _diff_answers(before: GameState, after: GameState, event: events.Event) -> Iterator[Call]:
     secret, accused_before = after.assessment.secret, before.assessment.accused_rows
     contradiction_before, contradiction = _get_called_contradiction(before), _get_called_contradiction(after)
+    if isinstance(event, events.DoubtsObserved) and event.is_misread:
+        called_rows = {n for n, turn in before.turns.items() if turn.wrong_answer and not after.turns[n].wrong_answer}
+        called_rows |= {event.row_number} if contradiction_before and not contradiction else set()
+        yield from (RowCall("withdrawn", row_number) for row_number in sorted(called_rows))
     for row_number, turn in after.played_turns.items():
         earlier = before.turns.get(row_number, replace(turn, is_final=False))
         is_replaced = isinstance(event, events.KeysObserved) and earlier.placed != turn.placed
@@ -103,7 +112,9 @@ def _diff_answers(before: GameState, after: GameState, event: events.Event) -> I
         elif secret and is_replaced and row_number in accused_before:
             if turn.placed == get_correct_keys(turn.guess, secret):
                 yield RowCall("keys_mended", row_number)
-        elif is_altered and before.secret is None and before.assessment.secret is None:
+        elif (
+            is_altered and before.secret is None and before.assessment.secret is None and row_number not in after.doubts
+        ):
             if contradiction_before is None or row_number not in contradiction_before.rows:
                 yield AnswerAlteredCall(row_number, earlier.placed, turn.placed)
             elif contradiction is None:
@@ -129,6 +140,7 @@ def _diff_score(before: MatchState, after: MatchState) -> Iterator[Call]:
 def _diff_questions(before: MatchState, after: MatchState, event: events.Event) -> Iterator[Question]:
     """A request for a ruling repeats the question that holds it up."""
     asked_topics = {question.topic for question in list_questions(before) if question != before.game.prompt}
+    asked_topics -= {"color_name"} if isinstance(event, events.ColorNamed) else set()
     is_requested = _get_request(before.game, event) in ("check", "settle", "finish_row")
     for index, question in enumerate(list_questions(after)):
         is_new = question.topic not in asked_topics and question != before.game.prompt
@@ -138,7 +150,13 @@ def _diff_questions(before: MatchState, after: MatchState, event: events.Event) 
 
 def _announce_event(before: MatchState, after: MatchState, event: events.Event) -> Iterator[Call]:
     match event:
-        case events.PegCorrected() | events.KeysCorrected() | events.QuestionAnswered() | events.HintGiven():
+        case (
+            events.PegCorrected()
+            | events.KeysCorrected()
+            | events.QuestionAnswered()
+            | events.HintGiven()
+            | events.ColorNamed()
+        ):
             yield event
         case events.ConfigChanged() if before.config.rules != after.config.rules:
             if before.has_play or not before.game.is_joining:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.events import HintGiven, KeysCorrected, PegCorrected, QuestionAnswered
+from engine.events import ColorNamed, HintGiven, KeysCorrected, PegCorrected, QuestionAnswered
 from engine.rules import CodeRule
 from engine.scoring import Code, Feedback, PegResult
 from engine.state import BoardLayout, Question, SecretSource
@@ -45,7 +45,7 @@ class ChangedCall:
 
 @dataclass(frozen=True, slots=True)
 class RowCall:
-    name: Literal["keys_mended", "peg_restored", "last_guess"]
+    name: Literal["keys_mended", "peg_restored", "last_guess", "withdrawn"]
     row_number: int
 
 
@@ -90,6 +90,6 @@ class StatusCall:
 type Call = (
     GuessCall | AnswerCall | WrongKeysCall | AnswerAlteredCall | ChangedCall | RowCall | VerdictCall | CodeToldCall
     | IllegalCodeCall | GameOverCall | BoardCall | StatusCall | Question | PegCorrected | KeysCorrected
-    | QuestionAnswered | HintGiven
+    | QuestionAnswered | HintGiven | ColorNamed
 )  # fmt: skip
 """A correction, a reply or a hint is announced as the event itself."""

@@ -5,9 +5,11 @@ even after a restart.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from math import inf
 
 from engine import events
+from engine.doubts import MIN_NAME_CONFIDENCE, find_doubts
 from engine.observation import (
     Alignment,
     Observation,
@@ -35,6 +37,32 @@ ABANDONED_TIMEOUT_SECONDS = 4.0
 """An empty board ends a finished game at once, but an unfinished one only if it stays empty."""
 MIN_REMOVED_PEG_COUNT = 2
 """With this many pegs out of answered rows, the board is being cleared."""
+
+
+@dataclass(frozen=True, slots=True)
+class _KeysReading:
+    keys: Feedback
+    first_seen_at: float
+    revision: int | None
+    is_misread: bool = False
+
+
+def _update_unsure_names(observation: Observation, game: GameState) -> Iterator[events.Event]:
+    """A name that has been played by is questioned only once it has become unlikely."""
+    visible_names = {name for row in observation.rows for name in row.guess} | set(observation.secret or ())
+    standing = {color.name: color for color in game.unsure_names}
+    settled_names = {name for turn in game.turns.values() for name in turn.guess}
+    settled_names -= {name for name, color in standing.items() if color.confidence < MIN_NAME_CONFIDENCE}
+    colors = {name: color for name, color in standing.items() if name not in visible_names}
+    for color in observation.unsure_names:
+        is_kept = color.name in settled_names and color.confidence >= 0.5
+        colors[color.name] = replace(color, confidence=max(color.confidence, MIN_NAME_CONFIDENCE * is_kept))
+    old, new = (
+        {(c.name, c.alternative, c.confidence < MIN_NAME_CONFIDENCE) for c in one.values()}
+        for one in (standing, colors)
+    )
+    if new != old:
+        yield events.NamesObserved(tuple(colors.values()))
 
 
 def _apply_corrections(rows: list[Row], game: GameState) -> list[Row]:
@@ -65,7 +93,7 @@ class Debouncer:
         """Of `observation`, as of the last call of `get_next_event`."""
         self._timestamp = self._started_at = self._disturbed_at = self._occupied_at = 0.0
         self._guesses: dict[int, tuple[Code, float]] = {}
-        self._keys: dict[int, tuple[Feedback, float]] = {}
+        self._keys: dict[int, _KeysReading] = {}
         self._is_continuous = self._is_new_still = False
 
     def reset_continuity(self) -> None:
@@ -85,12 +113,24 @@ class Debouncer:
             self._occupied_at = timestamp
         if previous is None or observation.is_busy or observation.rows != previous.rows:
             self._disturbed_at = timestamp
+        if previous is None or (observation.rows, observation.key_revisions) != (previous.rows, previous.key_revisions):
             for index, row in enumerate(observation.rows):
                 if UNSURE not in row.guess and self._guesses.get(index, (None,))[0] != row.guess:
                     self._guesses[index] = row.guess, timestamp
-                if row.keys is not None and self._keys.get(index, (None,))[0] != row.keys:
-                    self._keys[index] = row.keys, timestamp
+                if row.keys is not None:
+                    revision = observation.key_revisions[index] if observation.key_revisions else None
+                    self._record_keys(index, _KeysReading(row.keys, timestamp, revision))
         self.observation, self._timestamp, self._is_new_still = observation, timestamp, observation.is_still
+
+    def _record_keys(self, index: int, reading: _KeysReading) -> None:
+        """A further pass may revise a reading for free until that has lasted long enough to be recorded."""
+        earlier = self._keys.setdefault(index, reading)
+        if earlier.keys == reading.keys:
+            self._keys[index] = replace(earlier, revision=reading.revision)
+            return
+        has_lasted = reading.first_seen_at - earlier.first_seen_at >= KEYS_DEBOUNCE_SECONDS
+        is_untouched = reading.revision is not None and reading.revision == earlier.revision
+        self._keys[index] = replace(reading, is_misread=is_untouched and (has_lasted or earlier.is_misread))
 
     def get_next_event(self, state: MatchState) -> events.Event | None:
         """The next difference between the latest observation and `state`. Apply it before calling again."""
@@ -138,10 +178,15 @@ class Debouncer:
         self._is_continuous = True
         if game.turns and self._get_age(observation, self._started_at) < KEYS_DEBOUNCE_SECONDS:
             return  # No key pegs are stable yet, and an answer is judged before the next guess is called.
-        timed_rows = [self._time_row(observation, alignment, number, row) for number, row in enumerate(rows, 1)]
+        timed_rows = [self._time_row(observation, alignment, game, number, row) for number, row in enumerate(rows, 1)]
+        yield from _update_unsure_names(observation, game)
         locked_turns = [(turn, rows[number - 1].guess) for number, turn in game.turns.items() if turn.is_locked]
         is_clearing = sum(count_removed_pegs(*pair) for pair in locked_turns) >= MIN_REMOVED_PEG_COUNT
-        if observation.secret and not is_clearing:
+        # Under a name that may not be the players', a code that was typed would seem to have been changed.
+        unsure_names = {
+            color.name for color in observation.unsure_names if game.secret and game.secret.source != "seen"
+        }
+        if observation.secret and not is_clearing and unsure_names.isdisjoint(observation.secret):
             is_flipped = alignment.orientation.first_end != game.layout.first_end
             code = observation.secret[::-1] if is_flipped else observation.secret
             if code not in (game.visible_code, state.stale_code):
@@ -151,21 +196,37 @@ class Debouncer:
         yield from row_events.generate_readings()
         yield from row_events.generate_timeouts()
 
-    def _time_row(self, observation: Observation, alignment: Alignment, number: int, row: Row) -> TimedRow:
+    def _time_row(
+        self, observation: Observation, alignment: Alignment, game: GameState, number: int, row: Row
+    ) -> TimedRow:
         index = alignment.get_row_index(number)
         if index is None:
             return TimedRow(number, row.guess, row.keys, False, 0, 0)
+        keys, is_occupied = self._keys.get(index), observation.occupied_rows[index] or row.has_pegs
         guess_age = self._get_age(observation, self._guesses.get(index, (None, self._disturbed_at))[1])
-        keys_age = self._get_age(observation, self._keys.get(index, (None, self._disturbed_at))[1])
-        return TimedRow(
-            number, row.guess, row.keys, observation.occupied_rows[index] or row.has_pegs, guess_age, keys_age
-        )
+        keys_age = self._get_age(observation, keys.first_seen_at if keys else self._disturbed_at)
+        confidences = list(observation.get_confidences(index, alignment.orientation))
+        for (row_number, hole_number), correction in game.peg_corrections.items():
+            if row_number == number and row.guess[hole_number - 1] == correction.actual:
+                confidences[hole_number - 1] = 1
+        is_corrected = number in game.key_corrections and game.key_corrections[number].actual == row.keys
+        confidences[-1] = 1 if is_corrected else confidences[-1]
+        is_misread = keys is not None and keys.is_misread and not is_corrected
+        return TimedRow(number, row.guess, row.keys, is_occupied, guess_age, keys_age, tuple(confidences), is_misread)
 
     def _detect_board(self, observation: Observation, state: MatchState) -> Iterator[events.Event]:
         game = state.game
         layout = detect_layout(observation, game.layout)
         if game.is_joining and not observation.is_busy:
-            rows = tuple(Orientation(layout.first_end).order_board(observation.rows)[: layout.row_count])
+            orientation = Orientation(layout.first_end)
+            indices = orientation.order_rows(range(len(observation.rows)))[: layout.row_count]
+            rows = tuple(
+                replace(
+                    row, is_doubtful=row.has_pegs and bool(find_doubts(observation.get_confidences(index, orientation)))
+                )
+                for index, row in zip(indices, orientation.order_board(observation.rows), strict=False)
+            )
+            yield from _update_unsure_names(observation, game)
             if sum(row.has_pegs for row in rows) < 2 and not rows[0].is_cracked:
                 yield events.BoardDetected(layout, observation.is_empty)
             if observation.secret not in (None, game.visible_code, state.stale_code) and game.layout in (None, layout):

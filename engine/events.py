@@ -6,6 +6,7 @@ Rows and holes are numbered from 1, in playing order.
 from dataclasses import dataclass
 from typing import Literal
 
+from engine.doubts import UnsureName
 from engine.hints import Hint
 from engine.rows import Row
 from engine.scoring import Code, Feedback
@@ -72,6 +73,39 @@ class KeysObserved:
     is_final: bool = False
     """The next guess is complete, so this answer counts."""
     kind: Literal["keys_observed"] = "keys_observed"
+
+
+@dataclass(frozen=True, slots=True)
+class DoubtsObserved:
+    """All the parts of a row whose reading is now too weak to accuse anybody."""
+
+    row_number: int
+    hole_numbers: tuple[int, ...]
+    """With `engine.doubts.KEY_PEGS` for the key pegs."""
+    is_misread: bool = False
+    """The reading changed with no hand near, so a call that rested on it is withdrawn."""
+    kind: Literal["doubts_observed"] = "doubts_observed"
+
+
+@dataclass(frozen=True, slots=True)
+class NamesObserved:
+    """All the colors whose names are now in doubt."""
+
+    unsure_names: tuple[UnsureName, ...]
+    kind: Literal["names_observed"] = "names_observed"
+
+
+@dataclass(frozen=True, slots=True)
+class ColorNamed:
+    """The players say that a color has its name, or else the alternative."""
+
+    color: UnsureName
+    is_confirmed: bool
+    kind: Literal["color_named"] = "color_named"
+
+    @property
+    def name(self) -> str:
+        return self.color.name if self.is_confirmed else self.color.alternative
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,5 +208,6 @@ class Undo:
 type Event = (
     MatchStarted | Format1Imported | ConfigChanged | BoardDetected | BoardCompared | BoardCleared | GuessObserved
     | KeysObserved | SecretObserved | TimerExpired | SecretEntered | PegCorrected | KeysCorrected | BoardReread
-    | KeysRedefined | QuestionAnswered | HintGiven | PlayerRequest | SessionChanged | Undo
+    | KeysRedefined | QuestionAnswered | HintGiven | PlayerRequest | SessionChanged | Undo | DoubtsObserved
+    | NamesObserved | ColorNamed
 )  # fmt: skip

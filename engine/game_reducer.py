@@ -15,6 +15,7 @@ from engine.turns import (
     correct_peg,
     finalize_answer,
     finalize_passed_answers,
+    observe_doubts,
     observe_guess,
     observe_keys,
     reassess_game,
@@ -59,13 +60,19 @@ def _detect_board(game: GameState, event: events.BoardDetected) -> GameState:
             return game
         return reassess_game(replace(game, layout=layout, board=game.board + board[len(game.board) :]))
     if layout != game.layout:
-        game = replace(game, layout=layout, board=board, held_rows={}, peg_corrections={}, key_corrections={})
+        game = replace(
+            game, layout=layout, board=board, held_rows={}, peg_corrections={}, key_corrections={}, doubts={}
+        )
     if game.secret and len(game.secret.code) != layout.hole_count:
         game = replace(game, secret=None)
     game = replace(game, is_joining=False)
     if [len(row.guess) for row in event.joined_rows] != [layout.hole_count] * layout.row_count:
         return reassess_game(game)
-    game = refresh_game(replace(game, board=event.joined_rows), is_still=True)
+    doubts = {
+        n: frozenset(range(layout.hole_count + 1)) for n, row in enumerate(event.joined_rows, 1) if row.is_doubtful
+    }
+    board = tuple(Row(row.guess, row.keys) for row in event.joined_rows)
+    game = refresh_game(replace(game, board=board, doubts=doubts), is_still=True)
     game = reassess_game(finalize_passed_answers(game, list(game.turns)))
     return replace(game, is_scored=game.outcome is None)
 
@@ -251,16 +258,36 @@ def _reread_board(game: GameState, guesses: tuple[Code, ...]) -> GameState:
         visible_code=game.visible_code and rename(game.visible_code),
         held_rows={},
         peg_corrections={},
+        unsure_names=(),
     )
     return refresh_game(_replace_unknown_secret_colors(game))
 
 
+def _name_color(game: GameState, event: events.ColorNamed) -> GameState:
+    """Pegs that were alike stay alike. A code that was typed is in the players' names already."""
+    unsure_names = tuple(color for color in game.unsure_names if color.name not in (event.color.name, event.name))
+    game = replace(
+        game, unsure_names=unsure_names, confirmed_colors={**game.confirmed_colors, event.name: event.color.rgb}
+    )
+    if not event.is_confirmed:
+        rename = event.color.swap_names
+        game = replace(
+            game,
+            turns={
+                n: replace(t, guess=rename(t.guess), changed_to=t.changed_to and rename(t.changed_to))
+                for n, t in game.turns.items()
+            },
+            board=tuple(Row(rename(row.guess), row.keys) for row in game.board),
+            held_rows={n: Row(rename(row.guess), row.keys) for n, row in game.held_rows.items()},
+            visible_code=game.visible_code and rename(game.visible_code),
+        )
+    return refresh_game(game)
+
+
 def _end_source(game: GameState) -> GameState:
-    """A last row without key pegs stays unanswered, unless it was the last guess allowed."""
-    row_number = game.last_row_number
-    turn = game.turns.get(row_number)
-    is_answered = turn and (turn.placed != NO_KEYS or (game.uses_key_pegs and row_number == game.guess_limit))
-    return reassess_game(finalize_answer(game, row_number)) if is_answered and game.outcome is None else game
+    """The source may have ended in the middle of an answer, so that counts only if it is the last one allowed."""
+    is_last_answer = game.last_row_number == game.guess_limit and game.uses_key_pegs and game.outcome is None
+    return close_game(game) if is_last_answer else game
 
 
 def _is_applicable(game: GameState, event: events.Event) -> bool:
@@ -271,7 +298,13 @@ def _is_applicable(game: GameState, event: events.Event) -> bool:
             return False
         case events.PegCorrected() if not 1 <= event.hole_number <= hole_count:
             return False
-        case events.GuessObserved() | events.KeysObserved() | events.PegCorrected() | events.KeysCorrected():
+        case (
+            events.GuessObserved()
+            | events.KeysObserved()
+            | events.DoubtsObserved()
+            | events.PegCorrected()
+            | events.KeysCorrected()
+        ):
             return 1 <= event.row_number <= len(game.board)
     return True
 
@@ -284,6 +317,12 @@ def update_game(game: GameState, event: events.Event) -> GameState:
             return observe_guess(game, event.row_number, event.guess, is_still=event.is_still)
         case events.KeysObserved():
             return observe_keys(game, event)
+        case events.DoubtsObserved():
+            return observe_doubts(game, event)
+        case events.NamesObserved():
+            return refresh_game(replace(game, unsure_names=event.unsure_names))
+        case events.ColorNamed():
+            return _name_color(game, event)
         case events.TimerExpired():
             return _expire_timer(game, event)
         case events.BoardDetected():

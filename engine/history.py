@@ -3,11 +3,20 @@
 from collections.abc import Iterable
 
 from engine.calls import Call
-from engine.events import BoardCleared, Event, GuessObserved, KeysObserved, SecretObserved, TimerExpired, Undo
+from engine.events import (
+    BoardCleared,
+    DoubtsObserved,
+    Event,
+    GuessObserved,
+    KeysObserved,
+    SecretObserved,
+    TimerExpired,
+    Undo,
+)
 from engine.reducer import apply_event, update_state
 from engine.state import MatchState
 
-_ROW_EVENT_TYPES = (GuessObserved, KeysObserved, TimerExpired)
+_ROW_EVENT_TYPES = (GuessObserved, KeysObserved, DoubtsObserved, TimerExpired)
 
 
 class MatchHistory:

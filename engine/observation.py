@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from engine.doubts import UnsureName
 from engine.orientation import Orientation, find_first_end
 from engine.rows import Row
 from engine.rules import MAX_ROW_COUNT
@@ -30,6 +31,16 @@ class Observation:
     is_still: bool = False
     is_covered: bool = False
     """A still with a hand in it: its unreadable holes need another photo, not a question."""
+    confidences: tuple[tuple[float, ...], ...] = ()
+    """Per row: each code hole, then its key pegs as a whole. Empty if all are certain."""
+    key_revisions: tuple[int, ...] = ()
+    """Per row, a number that changes whenever a hand may have changed its key pegs. Empty if that is unknown."""
+    unsure_names: tuple[UnsureName, ...] = ()
+
+    def get_confidences(self, row_index: int, orientation: Orientation) -> tuple[float, ...]:
+        """In hole order, then the key pegs'."""
+        *holes, keys = self.confidences[row_index] if self.confidences else (1,) * (self.hole_count + 1)
+        return (*orientation.order_holes(holes), keys)
 
     @property
     def hole_count(self) -> int:

@@ -2,6 +2,7 @@
 
 from engine.assessment import find_contradiction
 from engine.deduction import MAX_CODE_COUNT, build_code_space
+from engine.doubts import UnsureName
 from engine.rules import get_default_color_count
 from engine.scoring import BLANK
 from engine.state import GameState, MatchState, Question
@@ -9,6 +10,12 @@ from engine.state import GameState, MatchState, Question
 
 def list_played_colors(game: GameState) -> tuple[str, ...]:
     return tuple(dict.fromkeys(color for turn in game.turns.values() for color in turn.guess if color != BLANK))
+
+
+def find_questioned_color(game: GameState, question: Question) -> UnsureName:
+    """`question` is the open one with the topic `color_name`."""
+    name = game.turns[question.row_number].guess[question.hole_numbers[0] - 1]
+    return next(color for color in game.unsure_names if color.name == name)
 
 
 def _needs_unseen_color(game: GameState) -> bool:

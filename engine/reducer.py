@@ -26,6 +26,7 @@ def _create_game(state: MatchState, layout: BoardLayout | None) -> MatchState:
         layout=layout,
         board=layout.create_empty_board() if layout else (),
         is_joining=layout is None,
+        confirmed_colors=state.game.confirmed_colors if state.game.color_names == _get_color_names(state) else {},
     )
     return replace(
         state,
@@ -114,7 +115,7 @@ def update_state(state: MatchState, event: events.Event) -> MatchState:
     if state.phase == "finished":
         return state
     match event:
-        case events.GuessObserved() | events.KeysObserved() | events.TimerExpired():
+        case events.GuessObserved() | events.KeysObserved() | events.DoubtsObserved() | events.TimerExpired():
             return state if state.phase == "awaiting_clear" else replace(state, game=update_game(state.game, event))
         case events.MatchStarted():
             state = MatchState(

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from engine import events
 from engine.assessment import get_correct_keys
-from engine.observation import (
-    Observation,
-)
+from engine.doubts import KEY_PEGS, find_doubts
+from engine.observation import Observation
 from engine.scoring import BLANK, NO_KEYS, UNSURE, Code, Feedback
-from engine.state import GameState, PromptTopic, Question, Turn
+from engine.state import Answer, GameState, PromptTopic, Question, Turn
 from engine.turns import accepts_guesses
 
 KEYS_DEBOUNCE_SECONDS = 0.3
@@ -33,6 +32,14 @@ class TimedRow:
     is_occupied: bool
     guess_age: float
     keys_age: float
+    confidences: tuple[float, ...] = ()
+    """Of each hole, then of the key pegs."""
+    are_keys_misread: bool = False
+    """Their reading changed with no hand near, so either this one or the one before is wrong."""
+
+    @property
+    def doubts(self) -> frozenset[int]:
+        return find_doubts(self.confidences) | ({KEY_PEGS} if self.are_keys_misread else frozenset())
 
     @property
     def is_full(self) -> bool:
@@ -56,13 +63,33 @@ class RowEventFinder:
         for row in self.rows:
             turn = self.game.turns.get(row.number)
             current = self.game.get_reading(row.number)
-            guess_event = events.GuessObserved(row.number, row.guess, self.observation.is_still)
-            has_new_guess = row.guess != current.guess and self._is_guess_stable(row, turn)
-            if has_new_guess and turn:
-                yield guess_event
-            yield from self._read_keys(row, turn, current.keys)
-            if has_new_guess:
-                yield guess_event
+            guess_events = []
+            if row.guess != current.guess and self._is_guess_stable(row, turn):
+                guess_events = [events.GuessObserved(row.number, row.guess, self.observation.is_still)]
+            key_events = list(self._read_keys(row, turn, current.keys))
+            if row.is_occupied and row.number not in self.game.held_rows:
+                yield from self._update_doubts(row, has_new_guess=bool(guess_events), has_new_keys=bool(key_events))
+            yield from (*guess_events, *key_events) if turn else (*key_events, *guess_events)
+
+    def _list_changed_holes(self, row: TimedRow) -> set[int]:
+        pairs = enumerate(zip(row.guess, self.game.get_reading(row.number).guess, strict=True), 1)
+        return {number for number, (new, old) in pairs if new != old}
+
+    def _update_doubts(self, row: TimedRow, *, has_new_guess: bool, has_new_keys: bool) -> Iterator[events.Event]:
+        """A weak reading is doubted before it is recorded, and stays so until a strong one repeats it."""
+        game, changed = self.game, self._list_changed_holes(row)
+        readable = {number for number, color in enumerate(row.guess, 1) if color != UNSURE}
+        recorded = (changed if has_new_guess else set()) | ({KEY_PEGS} if has_new_keys else set())
+        changed |= {KEY_PEGS} if row.keys != game.get_reading(row.number).keys else set()
+        readable |= {KEY_PEGS} if row.keys is not None else set()
+        standing = game.doubts.get(row.number, frozenset())
+        # A peg keeps the name that it was called by, even when it has come to look more like another color.
+        misread = (find_doubts(row.confidences, 0.5) & readable - changed) | (
+            recorded & {KEY_PEGS} if row.are_keys_misread else set()
+        )
+        doubts = (standing - (readable - changed - row.doubts)) | (row.doubts & readable & recorded) | misread
+        if doubts != standing:
+            yield events.DoubtsObserved(row.number, tuple(sorted(doubts)), bool(misread - standing))
 
     def _is_guess_stable(self, row: TimedRow, turn: Turn | None) -> bool:
         if UNSURE in row.guess:
@@ -71,6 +98,8 @@ class RowEventFinder:
         if turn is None or (not turn.is_locked and self.game.outcome is None):
             return True
         if self.game.outcome or self.is_clearing or row.guess_age < CHANGE_DEBOUNCE_SECONDS:
+            return False
+        if row.guess != turn.guess and row.doubts & self._list_changed_holes(row):
             return False
         # A removed peg is on its way to another hole or to the box, unless blanks are allowed and it stays out.
         is_blank_intended = self.game.rules.allow_blanks and self.idle_seconds >= IDLE_TIMEOUT_SECONDS
@@ -98,6 +127,13 @@ class RowEventFinder:
     def _are_keys_intended(self, row: TimedRow, turn: Turn, keys: Feedback) -> bool:
         game, secret = self.game, self.game.assessment.secret
         is_correct = secret is not None and keys == get_correct_keys(turn.guess, secret)
+        if (
+            row.are_keys_misread
+            and keys != turn.placed
+            and secret
+            and turn.placed == get_correct_keys(turn.guess, secret)
+        ):
+            return False
         if not turn.is_locked and row.guess != turn.guess:
             # Key pegs would lock the guess, which may have been revised out of sight.
             is_compatible = all(new in (old, UNSURE) for old, new in zip(turn.guess, row.guess, strict=True))
@@ -135,6 +171,12 @@ class RowEventFinder:
         empty_holes = tuple(hole for hole, color in enumerate(row.guess, 1) if color == BLANK)
         if unreadable_holes and turn is None and not empty_holes and row.is_occupied:
             yield "unsure_peg", number, unreadable_holes
+        doubts, secret = game.doubts.get(number, frozenset()), game.assessment.secret
+        if doubts and turn and secret and not turn.wrong_answer and not self.is_clearing:
+            if Answer(turn.placed, turn.is_final).contradicts(get_correct_keys(turn.guess, secret)):
+                yield (
+                    ("unsure_keys", number, ()) if KEY_PEGS in doubts else ("unsure_peg", number, tuple(sorted(doubts)))
+                )
         if self.idle_seconds < IDLE_TIMEOUT_SECONDS or self.is_clearing:
             return
         if unreadable_holes and turn and turn.is_locked and row.is_occupied:
@@ -145,7 +187,6 @@ class RowEventFinder:
             yield "skipped_row", game.last_row_number + 1, ()
         if turn is None or turn.is_final or number in game.assessment.accused_rows or game.assessment.doubt:
             return
-        secret = game.assessment.secret
         can_ask = game.uses_key_pegs and game.rules.announcement_mode != "when-asked" and not self.observation.is_still
         if row.keys is None:
             if game.uses_key_pegs and row.is_occupied:
@@ -154,4 +195,4 @@ class RowEventFinder:
             if number == game.guess_limit:
                 yield "last_answer", number, ()
         elif can_ask and turn.placed != get_correct_keys(turn.guess, secret):
-            yield "short_answer", number, ()
+            yield "unsure_keys" if KEY_PEGS in doubts | row.doubts else "short_answer", number, ()

@@ -20,6 +20,8 @@ class Row:
     answer_state: AnswerState = "observed"
     """`final`: `keys` is the whole answer, even with no key pegs. `pending`: key pegs may still be added.
     `observed`: as in a photo; a bare row is final only if a row follows it and the board has a key peg."""
+    is_doubtful: bool = False
+    """The reading is too weak to accuse anybody. See `engine.doubts`."""
 
     @property
     def has_pegs(self) -> bool:

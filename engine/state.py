@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.ambiguity import AmbiguityKind
+from engine.doubts import UnsureName
 from engine.orientation import Orientation
 from engine.rows import Row
 from engine.rules import MAX_ROW_COUNT, CodeRule, Rules
@@ -17,7 +18,7 @@ type SecretSource = Literal["typed", "option", "seen", "made"]
 type PromptTopic = Literal[
     "unsure_peg", "unsure_keys", "missing_peg", "skipped_row", "short_answer", "last_answer", "only_code"
 ]
-type QuestionTopic = PromptTopic | AmbiguityKind | Literal["board_differs", "box_colors"]
+type QuestionTopic = PromptTopic | AmbiguityKind | Literal["board_differs", "box_colors", "color_name"]
 type BoardStatus = Literal["matching", "differs", "accepted", "clear_undone"]
 """How the physical board compares with the game. The last two are differences that the players have accepted."""
 type Points = tuple[int, int]
@@ -139,6 +140,11 @@ class GameState:
     """Readings whose call was undone. Each is ignored until it changes or is resubmitted."""
     peg_corrections: Mapping[tuple[int, int], Correction[str]] = field(default_factory=dict)
     key_corrections: Mapping[int, Correction[Feedback | None]] = field(default_factory=dict)
+    doubts: Mapping[int, frozenset[int]] = field(default_factory=dict)
+    """By row number, the parts that are read too weakly to accuse anybody. A row without any has no entry."""
+    unsure_names: tuple[UnsureName, ...] = ()
+    confirmed_colors: Mapping[str, str] = field(default_factory=dict)
+    """The names that the players gave to colors in this match, each with its color as #rrggbb."""
     finished_rows: frozenset[int] = frozenset()
     """Guesses with blanks that the players declared complete."""
     secret: Secret | None = None

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from engine.assessment import assess_game
-from engine.events import KeysCorrected, KeysObserved, PegCorrected
+from engine.doubts import KEY_PEGS
+from engine.events import DoubtsObserved, KeysCorrected, KeysObserved, PegCorrected
 from engine.rows import Row
 from engine.scoring import BLANK, NO_KEYS, UNSURE, Code, Feedback
 from engine.state import Answer, Correction, GameState, Turn
@@ -164,12 +165,30 @@ def observe_keys(game: GameState, event: KeysObserved) -> GameState:
     return reassess_game(finalize_answer(game, row_number) if event.is_final else game)
 
 
+def _set_doubts(game: GameState, row_number: int, hole_numbers: frozenset[int]) -> GameState:
+    return replace(game, doubts={n: holes for n, holes in {**game.doubts, row_number: hole_numbers}.items() if holes})
+
+
+def _remove_doubt(game: GameState, row_number: int, hole_number: int) -> GameState:
+    return _set_doubts(game, row_number, game.doubts.get(row_number, frozenset()) - {hole_number})
+
+
+def observe_doubts(game: GameState, event: DoubtsObserved) -> GameState:
+    game, turn = _set_doubts(game, event.row_number, frozenset(event.hole_numbers)), game.turns.get(event.row_number)
+    if turn and event.is_misread:
+        # Every row was judged by the code that a cracked row gave.
+        is_code = game.secret is None and turn.guess == game.assessment.secret
+        withdrawn = {n: replace(one, wrong_answer=None) for n, one in game.turns.items() if is_code or one is turn}
+        game = replace(game, turns={**game.turns, **withdrawn})
+    return reassess_game(game)
+
+
 def correct_peg(game: GameState, event: PegCorrected) -> GameState:
     row_number, hole_number = position = event.row_number, event.hole_number
     row, earlier = game.get_reading(row_number), game.peg_corrections.get(position)
     correction = Correction(earlier.observed if earlier else row.guess[hole_number - 1], event.color)
     game = _set_reading(game, row_number, Row(replace_item(row.guess, hole_number, event.color), row.keys))
-    turns = dict(game.turns)
+    game, turns = _remove_doubt(game, row_number, hole_number), dict(game.turns)
     if turn := turns.get(row_number):
         if event.color != BLANK or game.rules.allow_blanks:
             guess = replace_item(turn.guess, hole_number, event.color)
@@ -184,7 +203,7 @@ def correct_keys(game: GameState, event: KeysCorrected) -> GameState:
     row_number, keys = event.row_number, event.keys
     row, earlier = game.get_reading(row_number), game.key_corrections.get(row_number)
     correction = Correction[Feedback | None](earlier.observed if earlier else row.keys, keys)
-    game = _set_reading(game, row_number, Row(row.guess, keys))
+    game = _remove_doubt(_set_reading(game, row_number, Row(row.guess, keys)), row_number, KEY_PEGS)
     game = replace(game, key_corrections={**game.key_corrections, row_number: correction})
     if turn := game.turns.get(row_number):
         is_final, is_locked = keys.total >= len(turn.guess), turn.is_locked or keys != NO_KEYS

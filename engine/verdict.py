@@ -107,18 +107,13 @@ def _resolve_status(verdict: Verdict, is_illegal: bool) -> Verdict:
     return verdict
 
 
-def evaluate_game(
+def _evaluate_rows(
     rows: Sequence[Row],
     secret: Code | None,
     rules: Rules,
-    color_names: Sequence[str] = (),
-    rejected_ambiguities: Collection[AmbiguityKind] = (),
+    color_names: Sequence[str],
+    rejected_ambiguities: Collection[AmbiguityKind],
 ) -> Verdict:
-    """Evaluates `rows`, from row 1 to the last row with a peg, in hole order.
-
-    With empty `color_names`, deduction allows for unplayed colors. `rejected_ambiguities` are the explanations that
-    the players have ruled out. Raises `CodeError` if `secret` does not have the length of a guess.
-    """
     if secret and rows:
         validate_code_length(secret, len(rows[0].guess))
     known_secret = secret or infer_secret(rows, rules.allow_blanks)
@@ -152,3 +147,27 @@ def evaluate_game(
         ambiguities=tuple(ambiguities),
     )
     return _resolve_status(verdict, violated_rule is not None)
+
+
+def evaluate_game(
+    rows: Sequence[Row],
+    secret: Code | None,
+    rules: Rules,
+    color_names: Sequence[str] = (),
+    rejected_ambiguities: Collection[AmbiguityKind] = (),
+) -> Verdict:
+    """Evaluates `rows`, from row 1 to the last row with a peg, in hole order. No accusation rests on a doubtful row.
+
+    With empty `color_names`, deduction allows for unplayed colors. `rejected_ambiguities` are the explanations that
+    the players have ruled out. Raises `CodeError` if `secret` does not have the length of a guess.
+    """
+    verdict = _evaluate_rows(rows, secret, rules, color_names, rejected_ambiguities)
+    if verdict.status not in ("wrong_keys", "contradiction", "illegal_code"):
+        return verdict
+    # With a given code, each answer stands alone. Without one, any row can be part of the proof.
+    firm_rows = [
+        Row(row.guess, None) if row.is_doubtful and (secret is None or number in verdict.rows) else row
+        for number, row in enumerate(rows, 1)
+    ]
+    is_firm = firm_rows == list(rows)
+    return verdict if is_firm else _evaluate_rows(firm_rows, secret, rules, color_names, rejected_ambiguities)

@@ -63,8 +63,9 @@ def _apply_convolution(layer: nn.Conv2d, inputs: Tensor) -> Tensor:
         return functional.conv2d(inputs.bfloat16(), layer.weight.bfloat16(), None, layer.stride, layer.padding).float()
     if layer.kernel_size == (3, 3) and layer.stride == (1, 1):
         return _Convolution.apply(inputs, layer.weight)
-    if layer.kernel_size == layer.stride == (1, 1):
-        return _apply_linear(layer, inputs.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+    if layer.kernel_size == layer.stride:
+        cells = inputs.permute(0, 2, 3, 1).unfold(1, *layer.stride).unfold(2, *layer.stride).flatten(3)
+        return _apply_linear(layer, cells).permute(0, 3, 1, 2)
     return nn.Conv2d.forward(layer, inputs)
 
 

@@ -1,4 +1,4 @@
-"""Writes networks as ONNX for `cv2.dnn`: `python -m training.export KIND WEIGHTS`."""
+"""Writes networks as ONNX for `cv2.dnn`: `python -m training.export NAME WEIGHTS`."""
 
 import io
 from pathlib import Path
@@ -11,12 +11,10 @@ import torch
 from onnx import numpy_helper
 from safetensors.torch import load_file
 
-from training.color_network import ColorNetwork
-from training.color_samples import PIXEL_COUNT
-from training.networks import PIXEL_LENGTH, SAMPLE_LENGTH, SHAPE_LENGTH
-from training.verifier_network import Verifier
-from training.weights import MODEL_DIRECTORY, load_model
-from vision import channels
+from training.networks import Locator
+from training.slot_network import PIXEL_COUNT, SHAPE_LENGTH, SlotNetwork
+from training.weights import MODEL_DIRECTORY
+from vision.model import channels
 
 MIN_HALVED_SIZE = 1000
 """Weights with more elements than this are stored as float16, which OpenCV widens on loading."""
@@ -47,44 +45,31 @@ def _verify_export(
     exported = cv2.dnn.readNetFromONNX(np.frombuffer(content, np.uint8))
     for name, value in inputs.items():
         exported.setInput(value.numpy(), name)
-    for name, actual, expected in zip(
-        output_names, exported.forward(output_names), network(*inputs.values()), strict=True
-    ):
+    outputs = network(*inputs.values())
+    expected_outputs = outputs if isinstance(outputs, tuple) else (outputs,)
+    for name, actual, expected in zip(output_names, exported.forward(output_names), expected_outputs, strict=True):
         if not (error := np.abs(actual - expected.numpy()).max() / float(expected.abs().max())) < MAX_EXPORT_ERROR:
             raise click.ClickException(f"Output {name} differs from PyTorch by {error:.3f}, over {MAX_EXPORT_ERROR}.")
 
 
-def _export_transformer(network: torch.nn.Module, name: str, input_lengths: dict[str, int]) -> None:
-    """Verified with another token count than it was traced with."""
-    traced, verified = (
-        {key: torch.rand(1, count, length) for key, length in input_lengths.items()} for count in (100, 77)
-    )
-    content = _export_network(network, name, traced, channels.CLASSIFIER_OUTPUTS)
-    _verify_export(network, content, verified, channels.CLASSIFIER_OUTPUTS)
+def _make_slot_inputs(count: int) -> dict[str, torch.Tensor]:
+    side = channels.PATCH_SIDE
+    shapes = (2 * count, 6, side, side), (count, 3 * PIXEL_COUNT), (count, 2), (count, 3), (count, SHAPE_LENGTH)
+    return dict(zip(channels.SLOT_INPUTS, map(torch.rand, (*shapes, (1, 5, count, count))), strict=True))
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["board", "verifier", "colors"]))
+@click.argument("name", type=click.Choice(["locator", "slots"]))
 @click.argument("weights_path", type=click.Path(exists=True, path_type=Path))
-def export_model(kind: str, weights_path: Path) -> None:
+def export_model(name: str, weights_path: Path) -> None:
     """Exports WEIGHTS_PATH to vision/models, and checks OpenCV's outputs against PyTorch's."""
-    if kind == "colors":
-        network = ColorNetwork().eval().requires_grad_(False)
-        network.load_state_dict(load_file(weights_path))
-        _export_transformer(network, kind, dict(zip(channels.COLOR_INPUTS, (3 * PIXEL_COUNT, 2, 3), strict=True)))
-        return
-    if kind == "verifier":
-        verifier = Verifier().eval().requires_grad_(False)
-        verifier.load_state_dict(load_file(weights_path))
-        traced, verified = ({"measures": torch.rand(count, channels.VERIFIER_INPUT_LENGTH)} for count in (100, 77))
-        _verify_export(verifier, _export_network(verifier, kind, traced, ("logits",)), verified, ("logits",))
-        return
-    model = load_model(weights_path).eval().requires_grad_(False)
-    image = {"image": torch.rand(1, 3, channels.INPUT_HEIGHT, channels.INPUT_WIDTH)}
-    content = _export_network(model.encoder, "encoder", image, channels.ENCODER_OUTPUTS)
-    _verify_export(model.encoder, content, image, channels.ENCODER_OUTPUTS)
-    lengths = (SAMPLE_LENGTH, PIXEL_LENGTH, SHAPE_LENGTH, 2, 2, 3)
-    _export_transformer(model.classifier, "classifier", dict(zip(channels.CLASSIFIER_INPUTS, lengths, strict=True)))
+    network = (SlotNetwork() if name == "slots" else Locator()).eval().requires_grad_(False)
+    network.load_state_dict(load_file(weights_path))
+    traced = verified = {"image": torch.rand(1, 3, channels.INPUT_HEIGHT, channels.INPUT_WIDTH)}
+    output_names: tuple[str, ...] = ("maps",)
+    if name == "slots":  # verified with another slot count than it was traced with
+        traced, verified, output_names = _make_slot_inputs(100), _make_slot_inputs(77), channels.SLOT_OUTPUTS
+    _verify_export(network, _export_network(network, name, traced, output_names), verified, output_names)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from training import examples
 from training.augmentation import ROWS_FLAG
-from training.scenes.deck import Bytes
+from training.scenes.deck import UInt8Array
 from training.scenes.tracer import Renderer, denoise_render, load_library
 
 TRAINING_STREAM = 0
@@ -23,7 +23,7 @@ RESERVED_SLOT_COUNT = 200
 
 
 class _ExampleDataset:
-    def __init__(self, backgrounds: Bytes, seed: int) -> None:
+    def __init__(self, backgrounds: UInt8Array, seed: int) -> None:
         self._backgrounds, self._seed = backgrounds, seed
 
     def __len__(self) -> int:
@@ -32,7 +32,7 @@ class _ExampleDataset:
     def __getitem__(self, index: int) -> examples.Example:
         cv2.setNumThreads(0)
         rng = np.random.default_rng([TRAINING_STREAM, self._seed, index])
-        return examples.draw_training_example(rng, self._backgrounds)
+        return examples.draw_example(rng, self._backgrounds)
 
 
 def _return_unchanged[T](value: T) -> T:
@@ -40,7 +40,7 @@ def _return_unchanged[T](value: T) -> T:
 
 
 class RenderPool:
-    def __init__(self, backgrounds: Bytes, seed: int, capacity: int, worker_count: int, device: str) -> None:
+    def __init__(self, backgrounds: UInt8Array, seed: int, capacity: int, worker_count: int, device: str) -> None:
         load_library()  # compiled once, before the workers fork
         make_loader = partial(
             torch.utils.data.DataLoader, _ExampleDataset(backgrounds, seed), None, collate_fn=_return_unchanged

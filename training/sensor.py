@@ -6,20 +6,25 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vision.channels import INPUT_HEIGHT, INPUT_WIDTH
-
 
 class BatchRandom:
-    """Draws one value per image, shaped to broadcast over (batch, channel, y, x)."""
+    """Draws one value per image, shaped to broadcast over (batch, channel, y, x).
 
-    def __init__(self, images: Tensor) -> None:
-        self._count, self._device = len(images), images.device
+    With `shared_probability`, an image repeats the first one's value, as another frame of the same video does.
+    """
+
+    def __init__(self, images: Tensor, shared_probability: float = 0) -> None:
+        self._count, self._device, self._shared_probability = len(images), images.device, shared_probability
+
+    def _share_values(self, values: Tensor) -> Tensor:
+        is_shared = torch.rand_like(values[:, :1]) < self._shared_probability
+        return torch.where(is_shared, values[:1], values)[..., None, None]
 
     def draw_uniform(self, low: float = 0.0, high: float = 1.0) -> Tensor:
-        return low + (high - low) * torch.rand(self._count, 1, 1, 1, device=self._device)
+        return low + (high - low) * self._share_values(torch.rand(self._count, 1, device=self._device))
 
     def draw_normal(self, sigma: float, channel_count: int = 1) -> Tensor:
-        return torch.randn(self._count, channel_count, 1, 1, device=self._device) * sigma
+        return self._share_values(torch.randn(self._count, channel_count, device=self._device)) * sigma
 
     def draw_flag(self, probability: float) -> Tensor:
         return (self.draw_uniform() < probability).float()
@@ -29,16 +34,21 @@ class BatchRandom:
         return self.draw_flag(probability) * self.draw_uniform(low, high)
 
 
-def make_centered_coordinates(device: torch.device) -> tuple[Tensor, Tensor]:
-    xs, ys = (torch.arange(side, device=device) - (side - 1) / 2 for side in (INPUT_WIDTH, INPUT_HEIGHT))
+def make_centered_coordinates(shape: tuple[int, ...], device: torch.device) -> tuple[Tensor, Tensor]:
+    ys, xs = (torch.arange(side, device=device) - (side - 1) / 2 for side in shape[-2:])
     return xs, ys[:, None]
 
 
-def apply_lighting(light: Tensor, field: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    """Exposure, color cast, uneven light by the smooth `field`, mains flicker, a shadow's edge and glare."""
-    random = BatchRandom(light)
+def apply_lighting(light: Tensor, random: BatchRandom) -> Tensor:
+    """Exposure, color cast, uneven light, mains flicker, a shadow's edge and glare."""
+    x, y = make_centered_coordinates(light.shape, light.device)
+    field = sum(
+        torch.sin(x * random.draw_normal(0.008) + y * random.draw_normal(0.008) + random.draw_uniform(0, 6.3))
+        for _ in range(2)
+    )
     warm = 1 - torch.arange(3.0, device=light.device).view(1, 3, 1, 1)
     warmth = random.draw_normal(0.11) + 0.03 + random.draw_sometimes(0.2, -0.35, 0.55)
+    warmth = warmth + random.draw_sometimes(0.04, 0.3, 0.8)
     exposure = random.draw_normal(0.25) + random.draw_sometimes(0.2, -1.9, 0) + random.draw_sometimes(0.12, 0, 0.9)
     gain = torch.exp(warm * warmth + random.draw_normal(0.035, 3) + exposure)
     light = light * gain * torch.exp(field * (random.draw_sometimes(0.6, 0, 0.4) + warm * random.draw_normal(0.02)))
@@ -51,9 +61,8 @@ def apply_lighting(light: Tensor, field: Tensor, x: Tensor, y: Tensor) -> Tensor
     return light + glare * random.draw_sometimes(0.14, 0, 0.8) * gain * torch.exp(random.draw_normal(0.1, 3))
 
 
-def apply_tone_curve(light: Tensor) -> Tensor:
+def apply_tone_curve(light: Tensor, random: BatchRandom) -> Tensor:
     """From linear light to encoded values in [0, 1]."""
-    random = BatchRandom(light)
     crosstalk = light.roll(1, 1) * random.draw_normal(0.015, 3)
     light = torch.lerp(light.mean(1, keepdim=True), light, random.draw_uniform(0.85, 1.12)) + crosstalk
     light = light.clamp(min=0) + random.draw_sometimes(0.25, 0, 0.03) * random.draw_uniform()
@@ -101,18 +110,20 @@ def _apply_blur(image: Tensor, sigma: Tensor, random: BatchRandom) -> Tensor:
     return functional.conv2d(planes, kernels, groups=len(kernels)).reshape(image.shape)
 
 
-def simulate_sensor(image: Tensor, pitch: Tensor, size: tuple[int, int]) -> Tensor:
-    """Through a lens, a sensor of `size` (height, width) and a codec, and back to the input size."""
-    random, is_resized = BatchRandom(image), size != (INPUT_HEIGHT, INPUT_WIDTH)
-    if is_resized:
+def simulate_sensor(image: Tensor, pitch: Tensor, size: tuple[int, int], random: BatchRandom) -> Tensor:
+    """Through a lens, a sensor of `size` (height, width) and a codec. Both sides of `size` are multiples of 16."""
+    pitch = pitch * size[0] / image.shape[2]
+    if size != image.shape[2:]:
         image = functional.interpolate(image, size, mode="bilinear", antialias=True)
     defocus = random.draw_sometimes(0.65, 0, 1) ** 2 + random.draw_sometimes(0.04, 0.5, 1.3)
-    image = _apply_blur(image, 0.3 + defocus * (pitch * size[0] / INPUT_HEIGHT / 20).clamp(max=2), random)
-    halo = functional.avg_pool2d(image, 5, 1, 2, count_include_pad=False)
+    image = _apply_blur(image, 0.3 + defocus * (pitch / 20).clamp(max=2), random)
+    halo = _apply_blur(image, torch.full_like(defocus, 1.4), random)
     image = image + (image - halo) * random.draw_sometimes(0.4, 0, 1.4)
     noise = torch.randn_like(image)
     noise = noise * random.draw_uniform() + noise[:, :1] * random.draw_uniform()
     image = image + noise * random.draw_sometimes(0.5, 0, 1) ** 2.5 * 0.055
-    compressed = _simulate_jpeg(image.clamp(0, 1), random.draw_uniform() ** 1.5)
-    image = torch.lerp(image, compressed, random.draw_flag(0.6)).clamp(0, 1)
-    return functional.interpolate(image, (INPUT_HEIGHT, INPUT_WIDTH), mode="bilinear") if is_resized else image
+    # Video codecs smear color further than brightness.
+    smear = halo - image
+    image = image + (smear - smear.mean(1, keepdim=True)) * random.draw_sometimes(0.25, 0.3, 1)
+    compressed = _simulate_jpeg(image.clamp(0, 1), random.draw_uniform() ** 1.5 + random.draw_sometimes(0.06, 0, 1))
+    return torch.lerp(image, compressed, random.draw_flag(0.6)).clamp(0, 1)

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from training.scenes.backgrounds import load_backgrounds
 from training.scenes.camera import Camera, draw_camera, make_similarity
-from training.scenes.deck import Bytes
+from training.scenes.deck import UInt8Array
 from training.scenes.scene import compose_scene
 from training.scenes.stage import EMPTY, Position, Stage, draw_stage, place_pegs, trim_extra_rows
 from training.scenes.style import Style, draw_style
 from training.scenes.tracer import Renderer, Scene, cast_rays
-from vision.colors import make_disc
+from vision.color_sampling import make_disc
 
 STILLS_STREAM, EDITIONS_STREAM = 1, 2
 """Not the training stream, so neither these scenes nor their board styles were trained on."""
@@ -64,7 +64,7 @@ def _make_calibration(style: Style) -> tuple[Position, dict[str, object]]:
     return Position(np.hstack([codes.reshape(keys.shape), keys]), np.zeros(0, np.int64)), {}
 
 
-def _frame_board(rng: Generator, camera: Camera, style: Style, size: tuple[int, int], fill: float) -> Camera:
+def frame_board(rng: Generator, camera: Camera, style: Style, size: tuple[int, int], fill: float) -> Camera:
     (x0, y0), (x1, y1) = style.play_area
     corners = np.array([(x, y, z) for x in (x0, x1) for y in (y0, y1) for z in (0, 1)])
     camera = replace(camera, to_pixels=make_similarity(np.zeros(2), np.zeros(2), np.radians(rng.normal(0, 4)), 1))
@@ -75,7 +75,7 @@ def _frame_board(rng: Generator, camera: Camera, style: Style, size: tuple[int, 
     )
 
 
-def _measure_visibility(stage: Stage, scene: Scene, camera: Camera) -> NDArray[np.float64]:
+def measure_visibility(stage: Stage, scene: Scene, camera: Camera) -> NDArray[np.float64]:
     """For each slot, the unoccluded fraction of the disc where its peg's head is or would be."""
     disc = 0.85 * make_disc(24)
     targets = trim_extra_rows(stage.heads)[:, :, None] + stage.radii[:, None, None] * (disc @ camera.axes[:2])
@@ -102,12 +102,10 @@ def draw_still(mosaic_path: Path, edition_seed: int | None, seed: int) -> Still:
         (position, truth), name, fault, light, tilt = _make_calibration(style), "calibrate", "none", "neutral", tilt / 2
     size = (1280, 720) if fault == "small" else (960, 540) if rng.random() < 0.5 else (640, 480)
     camera = draw_camera(rng, style, tilt, rng.uniform(0.1, 0.3) * (fault == "lens distortion"))
-    camera = _frame_board(
-        rng, camera, style, size, rng.uniform(0.45, 0.6) if fault == "small" else rng.uniform(0.85, 1)
-    )
+    camera = frame_board(rng, camera, style, size, rng.uniform(0.45, 0.6) if fault == "small" else rng.uniform(0.85, 1))
     world = place_pegs(rng, stage, position)
     scene = compose_scene(rng, stage, world, camera, size, len(backgrounds), has_shadow=fault == "hard shadow")
-    visibility, pitch = _measure_visibility(stage, scene, camera), float(np.median(camera.get_pitches(stage.grid)))
+    visibility, pitch = measure_visibility(stage, scene, camera), float(np.median(camera.get_pitches(stage.grid)))
     truth |= {
         "holes": style.hole_count,
         "row_count": style.row_count,
@@ -127,7 +125,7 @@ def draw_still(mosaic_path: Path, edition_seed: int | None, seed: int) -> Still:
     return Still(name, scene, truth, light, fault, pitch)
 
 
-def develop_image(rng: Generator, light: NDArray[np.float32], still: Still) -> Bytes:
+def develop_image(rng: Generator, light: NDArray[np.float32], still: Still) -> UInt8Array:
     """From linear RGB to the BGR image of a webcam with the still's light and fault."""
     exposure = rng.uniform(1.7, 2.2) if still.fault == "clipped highlights" else rng.uniform(0.8, 1.15)
     encoded = np.clip(light * np.array(LIGHT_GAINS[still.light], np.float32) * exposure, 0, 1) ** (1 / 2.2)

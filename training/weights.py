@@ -9,12 +9,10 @@ from onnx import numpy_helper
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from training.networks import BoardModel
-
 MODEL_DIRECTORY = Path(__file__).parent.parent / "vision" / "models"
 
 
-def load_shipped_weights(network: torch.nn.Module, name: str) -> None:
+def _load_shipped_weights(network: torch.nn.Module, name: str) -> None:
     initializers = onnx.load(MODEL_DIRECTORY / f"{name}.onnx").graph.initializer
     arrays = {initializer.name: numpy_helper.to_array(initializer) for initializer in initializers}
     # An export has every entry but the counters of batch normalization.
@@ -22,17 +20,12 @@ def load_shipped_weights(network: torch.nn.Module, name: str) -> None:
     network.load_state_dict({key: torch.from_numpy(arrays[key].astype(np.float32)) for key in keys})
 
 
-def load_model(weights_path: Path | None) -> BoardModel:
-    """`weights_path` holds timm's ResNet-18, or the output of an earlier run. None gives the shipped model."""
-    model = BoardModel()
+def load_weights(network: torch.nn.Module, name: str, weights_path: Path | None) -> None:
+    """`weights_path` holds the output of an earlier run, or timm's ResNet-18 for the locator. None gives the shipped."""
     if weights_path is None:
-        load_shipped_weights(model.encoder, "encoder")
-        load_shipped_weights(model.classifier, "classifier")
-    elif "classifier.head.bias" in (weights := load_file(weights_path)):
-        model.load_state_dict(weights)
+        _load_shipped_weights(network, name)
     else:
-        model.encoder.load_state_dict(weights, strict=False)
-    return model
+        network.load_state_dict(weights := load_file(weights_path), strict="fc.weight" not in weights)
 
 
 def save_weights(weights: dict[str, Tensor], output_path: Path) -> None:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vision.arrays import BgrImage, Flags, Floats, Points
+from vision.types import BgrImage, BoolArray, Floats, Points
 
 
 def transform_points(matrix: Floats, points: Points) -> Points:
@@ -37,7 +37,7 @@ def get_local_scales(homography: Floats, image_points: Points) -> Floats:
     return np.asarray((np.linalg.norm(steps, axis=-1) * (1, 0.6)).max(axis=1))
 
 
-def is_inside(points: Points, size: tuple[int, int], margin: float | Floats = 0) -> Flags:
+def is_inside(points: Points, size: tuple[int, int], margin: float | Floats = 0) -> BoolArray:
     """Whether points lie in an image of this width and height, by at least `margin`."""
     return np.asarray(np.minimum(points, np.array(size) - 1 - points).min(axis=-1) >= margin)
 

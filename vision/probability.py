@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vision.arrays import Floats
+from vision.types import Floats
 
 MAX_LOG_ODDS = 20
 

@@ -101,7 +101,7 @@ def main(film: Path, scenarios: tuple[str, ...], interruption_seconds: float) ->
             # A call that falls into an interruption is necessarily late.
             deadline = {"before": duration} if scenario in ("outage", "restart") else {}
             expected = {"events": [event | deadline for event in truth["events"]]}
-            score = score_calls(expected, "\n".join(map(json.dumps, events)), is_blind=False)
+            score = score_calls(expected, events, is_blind=False)
             result = {
                 "scenario": scenario,
                 "flawless": not (score.missed_calls or score.false_calls),

@@ -10,7 +10,7 @@ from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorTrc, VideoReformatter
 
 from referee.capture.sources import MAX_FRAME_SIDE_PIXELS
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 HDR_ADVICE = "This video is HDR, which makes the colors pale. Switch HDR video off in the camera's settings."
 

@@ -5,7 +5,7 @@ import time
 
 from referee.capture.sources import MIN_FRAME_INTERVAL_SECONDS, Frame
 from referee.errors import SourceError
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 
 class LatestFrameBuffer:

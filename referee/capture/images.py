@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from referee.capture.image_repair import create_repaired_variants
 from referee.errors import PictureError
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform

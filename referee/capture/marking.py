@@ -6,9 +6,9 @@ import numpy as np
 
 from calibration.errors import CalibrationError
 from engine.rules import HOLE_COUNT_RANGE, MAX_ROW_COUNT
-from vision.arrays import BgrImage
 from vision.board import BoardDetection
-from vision.reader import detect_marked_board
+from vision.reading.reader import detect_marked_board
+from vision.types import BgrImage
 
 
 @dataclass(frozen=True, slots=True)

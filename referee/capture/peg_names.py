@@ -1,23 +1,19 @@
 """Keeps color names stable from one reading to the next."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
-from calibration.everyday import split_shade
+from calibration.editions.standard_colors import split_shade
 from engine.scoring import BLANK, UNSURE, Code
-from engine.verdict import Row
 from vision.board import BoardDetection
-from vision.channels import COLOR_NAMES
-from vision.track import PooledBoard
+from vision.model.channels import COLOR_NAMES
+from vision.tracking.track import PooledBoard
 
 MIN_NAME_PROBABILITY = 0.003
 """Below this, no lighting explains the peg's having been called by that name: it is another peg."""
 MIN_MATCHING_FRACTION = 0.7
 """Of the known pegs in view, for the board to hold the same game."""
-MIN_CHANGE_LOOK_COUNT = 3
-"""Passes that must agree before a peg in a called row is reported as another color, or as gone."""
 
 
 def _is_name_plausible(board: BoardDetection, slot: int, name: str) -> bool:
@@ -26,22 +22,22 @@ def _is_name_plausible(board: BoardDetection, slot: int, name: str) -> bool:
     return family is None or bool(log_probabilities[COLOR_NAMES.index(family)] > np.log(MIN_NAME_PROBABILITY))
 
 
-def _list_known_pegs(board: BoardDetection, known_rows: Mapping[int, Code]) -> dict[int, str]:
-    """The names of `known_rows` by slot, for the slots in which `board` shows a peg."""
-    layout, slot_indices = board.layout, board.layout.slot_indices.tolist()
-    is_peg = (board.evidence.filled > 0.5) & (board.evidence.occluded < 0.5)
+def list_known_pegs(board: BoardDetection, known_rows: Mapping[int, Code]) -> dict[int, str]:
+    """The names of `known_rows` by slot."""
+    geometry = board.geometry
     return {
         slot: name
         for row_index, guess in known_rows.items()
-        if 0 <= row_index < layout.row_count and len(guess) == layout.hole_count
-        for slot, name in zip(slot_indices[row_index], guess, strict=False)
-        if name != BLANK and is_peg[slot]
+        if 0 <= row_index < geometry.row_count and len(guess) == geometry.hole_count
+        for slot, name in zip(geometry.slot_indices[row_index].tolist(), guess, strict=False)
+        if name not in (BLANK, UNSURE)
     }
 
 
 def _match_rows(board: BoardDetection, known_rows: Mapping[int, Code]) -> dict[int, str]:
     """The known names that fit their slots, or none if too few do for this to be the same game."""
-    pegs = _list_known_pegs(board, known_rows)
+    is_peg = board.evidence.is_peg
+    pegs = {slot: name for slot, name in list_known_pegs(board, known_rows).items() if is_peg[slot]}
     matches = {slot: name for slot, name in pegs.items() if _is_name_plausible(board, slot, name)}
     if len(matches) < MIN_MATCHING_FRACTION * len(pegs):
         return {}
@@ -55,7 +51,7 @@ def _match_rows(board: BoardDetection, known_rows: Mapping[int, Code]) -> dict[i
 
 def locate_known_names(board: BoardDetection, known_rows: Mapping[int, Code]) -> dict[int, str]:
     """Known names by slot, at the row offset and direction that fit best. Rows of another game contribute none."""
-    row_count = board.layout.row_count
+    row_count = board.geometry.row_count
     names = _match_rows(board, known_rows)
     if len(names) >= MIN_MATCHING_FRACTION * sum(map(len, known_rows.values())):
         return names
@@ -68,46 +64,19 @@ def locate_known_names(board: BoardDetection, known_rows: Mapping[int, Code]) ->
     return max(candidates, key=len)
 
 
-def withhold_renamed_pegs(
-    rows: Sequence[Row], board: BoardDetection, known_names: Mapping[int, str]
-) -> tuple[Row, ...]:
-    """A peg that reads differently, but could still be the one in `known_names` under other light, is UNSURE."""
-    withheld_rows = []
-    for row, slots in zip(rows, board.layout.slot_indices.tolist(), strict=True):
-        pegs = zip(slots, row.guess, strict=False)
-        guess = tuple(name if known_names.get(slot, name) == name else UNSURE for slot, name in pegs)
-        withheld_rows.append(replace(row, guess=guess))
-    return tuple(withheld_rows)
-
-
-class PegNameMemory:
-    """The names of the pegs in called rows of a video, by peg id."""
+class PegMemory:
+    """Which pegs of a video's called rows are still the ones that were called. It holds no name of its own."""
 
     def __init__(self) -> None:
-        self._names: dict[int, str] = {}
+        self._pegs: dict[int, tuple[int, str]] = {}
+        """By slot: the id of the peg that was there when the game last had this name for it."""
 
-    def get_slot_names(self, pooled: PooledBoard) -> dict[int, str]:
-        return {slot: self._names[key] for slot, key in enumerate(pooled.peg_ids.tolist()) if key in self._names}
-
-    def reconcile_names(
-        self, read_rows: Sequence[Row], pooled: PooledBoard, known_rows: Mapping[int, Code]
-    ) -> tuple[Row, ...]:
-        """A peg that was not exchanged keeps its name or becomes UNSURE, but never takes another."""
-        rows, names, slot_indices = list(read_rows), {}, pooled.detection.layout.slot_indices
-        for row_index, known_guess in known_rows.items():
-            if row_index >= len(rows) or len(known_guess) != len(rows[row_index].guess):
-                continue
-            guess = []
-            for slot, name, known_name in zip(
-                slot_indices[row_index], rows[row_index].guess, known_guess, strict=False
-            ):
-                peg_id, is_confirmed = int(pooled.peg_ids[slot]), pooled.look_counts[slot] >= MIN_CHANGE_LOOK_COUNT
-                held_name = self._names.get(peg_id, name if name == known_name != BLANK else None)
-                if held_name is None or name == BLANK:
-                    guess.append(name if is_confirmed or name == known_name else UNSURE)
-                else:
-                    names[peg_id] = held_name
-                    guess.append(held_name if name in (held_name, known_name, UNSURE) else UNSURE)
-            rows[row_index] = replace(rows[row_index], guess=tuple(guess))
-        self._names = names
-        return tuple(rows)
+    def split_names(self, pooled: PooledBoard, names: Mapping[int, str]) -> tuple[dict[int, str], dict[int, str]]:
+        """Of the game's `names` by slot, those whose pegs were not exchanged, and the others."""
+        peg_ids = pooled.peg_ids.tolist()
+        self._pegs = {
+            slot: peg if (peg := self._pegs.get(slot)) and peg[1] == name else (peg_ids[slot], name)
+            for slot, name in names.items()
+        }
+        pinned = {slot: name for slot, (peg_id, name) in self._pegs.items() if peg_id == peg_ids[slot]}
+        return pinned, {slot: name for slot, name in names.items() if slot not in pinned}

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from calibration.colorspace import format_hex, parse_hex
-from calibration.edition import Edition
-from calibration.everyday import SYMBOLS, UNKNOWN_SYMBOL, get_paint, get_symbol
+from calibration.editions.edition import Edition
+from calibration.editions.standard_colors import SYMBOLS, UNKNOWN_SYMBOL, get_display_color, get_symbol
+from calibration.naming.colorspace import format_hex, parse_hex
 
 BRIGHTEST_PAINT = 0.85
 """In linear light. A calibrated edition's colors are scaled to this, whatever the exposure was."""
@@ -29,4 +29,6 @@ def create_style_getter(edition: Edition) -> StyleGetter:
         name: PegStyle(format_hex(color * gain), symbol)
         for (name, color), symbol in zip(colors.items(), SYMBOLS, strict=False)
     }
-    return lambda name: styles.get(name) or PegStyle(get_paint(name), UNKNOWN_SYMBOL if styles else get_symbol(name))
+    return lambda name: (
+        styles.get(name) or PegStyle(get_display_color(name), UNKNOWN_SYMBOL if styles else get_symbol(name))
+    )

@@ -1,36 +1,50 @@
 """Reads frames into named pegs, in board coordinates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from calibration.classifier import ClassifiedBoard, classify_board
-from calibration.edition import Edition, Keys
+from calibration.editions.edition import Edition, Keys
+from calibration.errors import CalibrationError
+from calibration.naming.classifier import MIN_CONFIDENCE, ClassifiedBoard, classify_board
+from calibration.naming.peg_names import KnownNames
+from engine.doubts import KEY_PEGS, UnsureName, find_doubts
 from engine.scoring import BLANK, UNSURE, Code
 from engine.verdict import Row
 from referee.capture.marking import Marking
-from referee.capture.peg_names import PegNameMemory, locate_known_names, withhold_renamed_pegs
+from referee.capture.peg_names import PegMemory, list_known_pegs, locate_known_names
 from referee.capture.peg_styles import PegStyle, create_style_getter
 from referee.capture.sources import Frame
-from vision.advice import diagnose_view
-from vision.arrays import BgrImage, Flags, Floats
 from vision.board import BoardDetection
 from vision.failures import DetectionFailure
 from vision.geometry import get_scale, transform_points
-from vision.reader import detect_board
-from vision.track import PooledBoard, TrackedBoard
-from vision.tracker import BoardTracker
-from vision.visibility import VisibilityMask, compute_visibility, get_peg_radii
+from vision.reading.diagnosis import diagnose_view
+from vision.reading.reader import detect_board
+from vision.tracking.track import PooledBoard, TrackedBoard
+from vision.tracking.tracker import BoardTracker
+from vision.tracking.visibility import VisibilityMask, compute_visibility, get_peg_radii
+from vision.types import BgrImage, BoolArray, Floats
 
-MIN_SINGLE_LOOK_CONFIDENCE = 0.98
-"""Under this, new key pegs get a second pass. It comes within their debouncing, so it delays no call."""
-MAX_UNSURE_FRACTION = 0.5
-"""Of the code holes in played rows. Above this, even the grid of a photo may be mistaken."""
-MIN_MISMATCH_LOOK_COUNT = 3
-"""Consecutive passes of a video that must not fit the edition before it is given up for everyday names."""
+MIN_AGREEING_PASS_COUNT = 3
+"""Passes of a video that must agree before a called peg is another, or before an edition is given up."""
 MIN_FOREIGN_NAME_COUNT = 2
 """Called names that the edition lacks. One may be a correction; more mean that the game began in everyday names."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingContext:
+    """What the match knows of the board. It is derived from the state, so an undo reaches the reader too."""
+
+    known_rows: Mapping[int, Code] = field(default_factory=dict)
+    """The called and corrected pegs, by row index in board coordinates."""
+    visible_code: Code = ()
+    """As the reader itself has read it behind the shield. It is never given a code that was typed."""
+    confirmed_colors: Mapping[str, str] = field(default_factory=dict)
+
+
+NO_CONTEXT = ReadingContext()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,40 +74,36 @@ class BoardReading:
     """The evidence behind this reading. In a video, its coordinates are those of the frame that was last read."""
     visibility_masks: tuple[VisibilityMask, ...] = ()
     """A pixel of this frame may be shown as far as every mask allows. With none, no pixel may."""
-
-
-def _has_unread_pegs(classified: ClassifiedBoard, board: BoardDetection) -> bool:
-    has_key_holes = bool(len(board.layout.key_offsets))
-    return any(UNSURE in row.guess or (row.keys is None and has_key_holes) for row in classified.rows)
-
-
-def _is_mostly_unsure(board: ClassifiedBoard) -> bool:
-    guesses = [row.guess for row, is_occupied in zip(board.rows, board.occupied_rows, strict=True) if is_occupied]
-    return len(guesses) > 2 and float(np.mean(np.array(guesses, object) == UNSURE)) > MAX_UNSURE_FRACTION
+    unsure_names: tuple[UnsureName, ...] = ()
+    key_revisions: tuple[int, ...] = ()
+    """Per row of a video, a number that changes whenever a hand may have changed its key pegs."""
 
 
 def _create_reading(image: BgrImage, board: BoardDetection, classified: ClassifiedBoard) -> BoardReading:
-    layout = board.layout
+    geometry = board.geometry
+    has_key_holes = bool(len(geometry.key_offsets))
+    has_unread_pegs = any(UNSURE in row.guess or (row.keys is None and has_key_holes) for row in classified.rows)
     return BoardReading(
-        hole_count=layout.hole_count,
+        hole_count=geometry.hole_count,
         rows=classified.rows,
         occupied_rows=classified.occupied_rows,
         confidences=classified.confidences,
-        has_key_holes=bool(len(layout.key_offsets)),
+        has_key_holes=has_key_holes,
         open_ends=board.open_ends,
         shield_end=board.shield_end,
         secret=classified.secret,
         keys=classified.keys,
         is_busy=False,
-        advice=diagnose_view(image, board) if _has_unread_pegs(classified, board) else None,
+        advice=diagnose_view(image, board) if has_unread_pegs else None,
         fits_edition=classified.fits_edition,
-        peg_points=board.heads[layout.slot_indices],
-        peg_radii=get_peg_radii(board)[layout.slot_indices],
+        peg_points=geometry.heads[geometry.slot_indices],
+        peg_radii=get_peg_radii(board)[geometry.slot_indices],
         detection=board,
+        unsure_names=classified.unsure_names,
     )
 
 
-def _mask_rows(rows: Sequence[Row], is_clear: Flags) -> tuple[Row, ...]:
+def _mask_rows(rows: Sequence[Row], is_clear: BoolArray) -> tuple[Row, ...]:
     return tuple(
         row
         if all(flags)
@@ -105,135 +115,119 @@ def _mask_rows(rows: Sequence[Row], is_clear: Flags) -> tuple[Row, ...]:
     )
 
 
-def _needs_another_look(board: ClassifiedBoard, pooled: PooledBoard, known_rows: Mapping[int, Code]) -> bool:
-    """Whether a row in play has a doubt that a hand does not explain, or a doubtful key peg seen once."""
-    layout, evidence = pooled.detection.layout, pooled.detection.evidence
-    for row_index, (row, slots) in enumerate(zip(board.rows, layout.slot_indices, strict=True)):
-        is_peg = (evidence.filled[slots] > 0.5) & pooled.is_read[slots]
-        code_slots, key_slots = np.split(slots, [layout.hole_count])
-        has_code_doubt = UNSURE in row.guess and pooled.is_read[code_slots].all()
-        is_new_key = is_peg[layout.hole_count :] & (pooled.look_counts[key_slots] < 2)
-        is_new_key &= board.confidences[row_index][-1] < MIN_SINGLE_LOOK_CONFIDENCE
-        has_key_doubt = len(key_slots) and pooled.is_read[key_slots].all() and (row.keys is None or is_new_key.any())
-        if (is_peg.any() or row_index in known_rows) and (has_code_doubt or has_key_doubt):
+def _needs_another_pass(board: ClassifiedBoard, pooled: PooledBoard, context: ReadingContext) -> bool:
+    """Whether a row in play has a doubt that a hand does not explain."""
+    geometry = pooled.detection.geometry
+    for index, (confidences, slots) in enumerate(zip(board.confidences, geometry.slot_indices, strict=True)):
+        code_read, keys_read = np.split(pooled.is_read[slots], [geometry.hole_count])
+        doubts = find_doubts(confidences)
+        has_doubt = (doubts - {KEY_PEGS} and code_read.all()) or (
+            KEY_PEGS in doubts and len(keys_read) and keys_read.all()
+        )
+        if has_doubt and (board.occupied_rows[index] or index in context.known_rows):
             return True
     return False
 
 
 class BoardReader:
     def __init__(self, edition: Edition, color_hints: Sequence[str] = ()) -> None:
-        self._tracker, self._color_hints = BoardTracker(), tuple(color_hints)
-        self._marking: Marking | None = None
-        self._is_marking_pending = False
-        self._known_rows: Mapping[int, Code] = {}
-        self._still: tuple[BgrImage, BoardDetection | DetectionFailure] | None = None
+        self._color_hints = tuple(color_hints)
+        self.set_marking(None)
         self.set_edition(edition)
 
     def set_edition(self, edition: Edition) -> None:
-        self._edition, self._memory, self._get_style = edition, PegNameMemory(), create_style_getter(edition)
-        self._secret_names: Code = ()
-        self._mismatch_count = 0
-        self._taught_names: dict[int, str] = {}
-        self._pass: tuple[PooledBoard, BoardReading] | None = None
-        self._frame: tuple[TrackedBoard, BoardReading] | None = None
-
-    def set_known_rows(self, rows: Mapping[int, Code]) -> None:
-        """The game's called guesses by row index. They keep names stable, and lock the layout."""
-        self._known_rows, self._tracker.is_layout_locked = dict(rows), bool(rows)
-        if not rows:
-            self._memory, self._secret_names = PegNameMemory(), ()
-        elif self._pass:
-            pooled, reading = self._pass
-            self._memory.reconcile_names(reading.rows, pooled, rows)
-
-    def teach_color(self, row_index: int, hole_index: int, name: str) -> None:
-        """Later pegs of that peg's color take `name`, unless the color is already known by another."""
-        if self._pass:
-            pooled = self._pass[0]
-            self._taught_names[int(pooled.peg_ids[pooled.detection.layout.slot_indices[row_index, hole_index]])] = name
+        self._edition, self._get_style, self._mismatch_count = edition, create_style_getter(edition), 0
+        self._pass: tuple[PooledBoard, ReadingContext, BoardReading] | None = None
+        self._frame: tuple[TrackedBoard, BoardReading, BoardReading] | None = None
 
     def set_marking(self, marking: Marking | None) -> None:
-        self._marking, self._is_marking_pending, self._still = marking, marking is not None, None
-        self._tracker, self._memory, self._taught_names = BoardTracker(), PegNameMemory(), {}
-        self._tracker.is_layout_locked = bool(self._known_rows)
+        """Also forgets the tracked board."""
+        self._marking, self._is_marking_checked, self._memory = marking, False, PegMemory()
+        self._tracker = BoardTracker(self._detect_marked_board if marking else None)
+        self._still: tuple[BgrImage, BoardDetection | DetectionFailure] | None = None
+
+    def _detect_marked_board(self, image: BgrImage) -> BoardDetection | DetectionFailure:
+        """Corners must fit the frame that they were marked on. Later the board may have moved away from them."""
+        is_checked, self._is_marking_checked = self._is_marking_checked, True
+        if self._marking:
+            with suppress(*[CalibrationError] * is_checked):
+                return self._marking.detect_board(image)
+        return detect_board(image, searches_tiles=False)
 
     def get_peg_style(self, name: str) -> PegStyle:
         return self._get_style(name)
 
-    def read_frame(self, frame: Frame) -> BoardReading | DetectionFailure:
+    def read_frame(self, frame: Frame, context: ReadingContext = NO_CONTEXT) -> BoardReading | DetectionFailure:
         """Returns the same object for as long as nothing changes in a video."""
-        return self._read_still(frame.image) if frame.is_still else self._read_video_frame(frame)
+        return self._read_still(frame.image, context) if frame.is_still else self._read_video_frame(frame, context)
 
-    def _has_left_edition(self) -> bool:
-        """Whether this video's game is played in everyday names, which a pass that happens to fit must not change."""
-        called_names = {name for guess in self._known_rows.values() for name in guess} - {BLANK}
-        foreign_count = len(called_names - set(self._edition.color_names)) if self._edition.colors else 0
-        has_mismatch = self._mismatch_count >= MIN_MISMATCH_LOOK_COUNT
-        return bool(called_names) and (has_mismatch or foreign_count >= MIN_FOREIGN_NAME_COUNT)
-
-    def _classify_board(
-        self, board: BoardDetection, edition: Edition, known_names: Mapping[int, str]
-    ) -> ClassifiedBoard:
-        called_names = [name for guess in self._known_rows.values() for name in guess if name != BLANK]
-        color_hints = (*self._color_hints, *self._secret_names, *called_names)
-        return classify_board(board, edition, color_hints, known_names)
-
-    def _read_still(self, image: BgrImage) -> BoardReading | DetectionFailure:
+    def _read_still(self, image: BgrImage, context: ReadingContext) -> BoardReading | DetectionFailure:
         if self._still is None or self._still[0] is not image:
             self._still = image, self._marking.detect_board(image) if self._marking else detect_board(image)
-        self._pass = self._frame = None
         if isinstance(board := self._still[1], DetectionFailure):
             return board
-        classified = self._classify_board(
-            board, self._edition, known_names := locate_known_names(board, self._known_rows)
+        known = KnownNames(
+            locate_known_names(board, context.known_rows), {}, self._color_hints, context.confirmed_colors
         )
-        if _is_mostly_unsure(classified):
-            return diagnose_view(image, board)
-        rows = withhold_renamed_pegs(classified.rows, board, known_names)
-        reading = _create_reading(image, board, replace(classified, rows=rows))
+        classified = classify_board(board, self._edition, known)
+        # Nobody watched the board between two photos, so a peg that seems to be a known one may be another.
+        is_clear = np.ones(board.geometry.slot_indices.shape, bool)
+        is_clear[:, : board.geometry.hole_count] = np.array(classified.confidences)[:, :-1] >= MIN_CONFIDENCE
+        reading = _create_reading(image, board, replace(classified, rows=_mask_rows(classified.rows, is_clear)))
         return replace(reading, visibility_masks=(compute_visibility(board),))
 
-    def _read_pass(self, image: BgrImage, pooled: PooledBoard) -> BoardReading:
-        peg_ids = pooled.peg_ids.tolist()
-        taught_names = {slot: self._taught_names[key] for slot, key in enumerate(peg_ids) if key in self._taught_names}
-        known_names = locate_known_names(pooled.detection, self._known_rows) | self._memory.get_slot_names(pooled)
-        if self._has_left_edition():
-            classified = self._classify_board(pooled.detection, Edition(), known_names | taught_names)
-            classified, self._mismatch_count = replace(classified, fits_edition=False), MIN_MISMATCH_LOOK_COUNT
-        else:
-            classified = self._classify_board(pooled.detection, self._edition, known_names | taught_names)
-            self._mismatch_count = 0 if classified.fits_edition else self._mismatch_count + 1
-        if 0 < self._mismatch_count < MIN_MISMATCH_LOOK_COUNT:
-            self._tracker.request_look()
-            rows = tuple(
-                Row(tuple(UNSURE if name != BLANK else name for name in row.guess), row.keys) for row in classified.rows
-            )
-            classified = replace(classified, rows=rows, secret=None, fits_edition=True)
-        rows = self._memory.reconcile_names(classified.rows, pooled, self._known_rows)
-        self._secret_names = classified.secret or self._secret_names
-        if _needs_another_look(classified := replace(classified, rows=rows), pooled, self._known_rows):
-            self._tracker.request_look()
-        return _create_reading(image, pooled.detection, classified)
+    def _classify_pass(self, pooled: PooledBoard, known: KnownNames) -> ClassifiedBoard:
+        """A game that is played in standard names stays so, even if a pass happens to fit the edition."""
+        called_names = {*known.pinned.values(), *known.earlier.values()}
+        foreign_count = len(called_names - set(self._edition.color_names)) if self._edition.colors else 0
+        if called_names and (
+            self._mismatch_count >= MIN_AGREEING_PASS_COUNT or foreign_count >= MIN_FOREIGN_NAME_COUNT
+        ):
+            return replace(classify_board(pooled.detection, Edition(), known), fits_edition=False)
+        classified = classify_board(pooled.detection, self._edition, known)
+        self._mismatch_count = 0 if classified.fits_edition else self._mismatch_count + 1
+        if not 0 < self._mismatch_count < MIN_AGREEING_PASS_COUNT:
+            return classified
+        self._tracker.request_pass()
+        rows = (
+            Row(tuple(BLANK if name == BLANK else UNSURE for name in row.guess), row.keys) for row in classified.rows
+        )
+        return replace(classified, rows=tuple(rows), secret=None, unsure_names=(), fits_edition=True)
 
-    def _read_video_frame(self, frame: Frame) -> BoardReading | DetectionFailure:
-        if self._marking and self._is_marking_pending:
-            self._is_marking_pending = False
-            self._tracker.start_marked_track(frame.image, self._marking.detect_board(frame.image), frame.timestamp)
+    def _read_pass(self, image: BgrImage, pooled: PooledBoard, context: ReadingContext) -> BoardReading:
+        geometry, known_pegs = pooled.detection.geometry, list_known_pegs(pooled.detection, context.known_rows)
+        pinned, earlier = self._memory.split_names(pooled, known_pegs)
+        secret_names = dict(zip(geometry.secret_indices.tolist(), context.visible_code, strict=False))
+        known = KnownNames(pinned, earlier | secret_names, self._color_hints, context.confirmed_colors)
+        classified = self._classify_pass(pooled, known)
+        is_clear = np.ones(len(geometry.holes), bool)
+        for slot, name in known_pegs.items():
+            row_index, hole_index = divmod(slot, geometry.slot_indices.shape[1])
+            is_same = classified.rows[row_index].guess[hole_index] == name
+            is_clear[slot] = is_same or pooled.pass_counts[slot] >= MIN_AGREEING_PASS_COUNT
+        if (pooled.is_read & ~is_clear).any() or _needs_another_pass(classified, pooled, context):
+            self._tracker.request_pass()
+        reading = _create_reading(
+            image, pooled.detection, replace(classified, rows=_mask_rows(classified.rows, is_clear))
+        )
+        key_ids = pooled.peg_ids[geometry.slot_indices[:, geometry.hole_count :]]
+        return replace(reading, key_revisions=tuple(key_ids.sum(axis=1).tolist()))
+
+    def _read_video_frame(self, frame: Frame, context: ReadingContext) -> BoardReading | DetectionFailure:
         tracked = self._tracker.process_frame(frame.image, frame.timestamp)
         if isinstance(tracked, DetectionFailure):
             return tracked
-        if self._frame and self._frame[0] is tracked:
-            return self._frame[1]
-        if self._pass is None or self._pass[0] is not tracked.pooled:
-            self._pass = tracked.pooled, self._read_pass(frame.image, tracked.pooled)
-        reading = self._pass[1]
-        reading = replace(
-            reading,
-            rows=_mask_rows(reading.rows, tracked.is_clear),
-            is_busy=tracked.is_busy,
-            peg_points=transform_points(tracked.motion, reading.peg_points),
-            peg_radii=reading.peg_radii * get_scale(tracked.motion[:2]),
-            visibility_masks=tracked.visibility_masks,
-        )
-        self._frame = tracked, reading
-        return reading
+        if self._pass is None or self._pass[:2] != (tracked.pooled, context):
+            self._pass = tracked.pooled, context, self._read_pass(frame.image, tracked.pooled, context)
+        reading = self._pass[2]
+        if self._frame is None or self._frame[:2] != (tracked, reading):
+            moved_reading = replace(
+                reading,
+                rows=_mask_rows(reading.rows, tracked.is_clear),
+                is_busy=bool(np.count_nonzero(~tracked.is_clear) > 1),
+                peg_points=transform_points(tracked.motion, reading.peg_points),
+                peg_radii=reading.peg_radii * get_scale(tracked.motion[:2]),
+                visibility_masks=tracked.visibility_masks,
+            )
+            self._frame = tracked, reading, moved_reading
+        return self._frame[2]

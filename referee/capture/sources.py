@@ -11,7 +11,7 @@ from typing import Protocol
 from urllib.parse import urlsplit
 
 from referee.errors import SourceError
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 PHONE_CHOICE = "phone"
 STREAM_SCHEMES = ("http", "https", "rtsp", "rtsps")

@@ -9,13 +9,13 @@ from pathlib import Path
 import click
 import numpy as np
 
-from calibration import edits
-from calibration.draft import Draft, apply_edit, build_edition, find_problem, list_warnings
-from calibration.edition import Edition
-from calibration.edition_file import build_edition_document
+from calibration.drafts import edits
+from calibration.drafts.draft import Draft, apply_edit, build_edition, find_problem, list_warnings
+from calibration.drafts.learning import assign_key_names, learn_from_board, learn_from_samples, list_misnamed_colors
+from calibration.editions.edition import Edition
+from calibration.editions.edition_file import build_edition_document
+from calibration.editions.standard_colors import find_everyday_name
 from calibration.errors import CalibrationError, EditionExistsError
-from calibration.everyday import find_everyday_name
-from calibration.learning import assign_key_names, learn_from_board, learn_from_samples, list_misnamed_colors
 from engine.errors import RefereeError
 from engine.notation import normalize_color_name, parse_color_names
 from referee.capture.images import IMAGE_SUFFIXES, load_image

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from calibration.edition import Edition, Keys, PegColor
+from calibration.editions.edition import Edition, Keys, PegColor
 from engine.errors import CodeError
 from engine.notation import parse_color_names
 from engine.rules import Rules

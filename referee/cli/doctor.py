@@ -9,7 +9,7 @@ from importlib.resources import as_file, files
 import click
 import cv2
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from engine.errors import RefereeError
 from referee.capture.cameras import get_permission_advice, list_cameras
 from referee.capture.reader import BoardReader, BoardReading

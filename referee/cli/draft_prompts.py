@@ -2,10 +2,10 @@
 
 import click
 
-from calibration import edits
-from calibration.draft import Draft, apply_edit, find_unused_name
+from calibration.drafts import edits
+from calibration.drafts.draft import Draft, apply_edit, find_unused_name
+from calibration.editions.standard_colors import find_everyday_name, get_symbol
 from calibration.errors import CalibrationError
-from calibration.everyday import find_everyday_name, get_symbol
 from engine.notation import normalize_color_name
 from referee.capture.peg_styles import PegStyle
 from referee.output.terminal import format_peg

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from calibration.edition import PRESETS
+from calibration.editions.edition import PRESETS
 from calibration.errors import EditionError, EditionExistsError
 from engine.notation import normalize_color_name
 from referee.cli import options

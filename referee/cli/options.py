@@ -12,7 +12,7 @@ from engine.rules import Rules
 from engine.scoring import Code
 
 if TYPE_CHECKING:
-    from calibration.edition import Edition
+    from calibration.editions.edition import Edition
     from referee.capture.marking import Marking
     from referee.storage.settings import Settings
 
@@ -112,7 +112,7 @@ def load_settings() -> Settings:
 
 def parse_edition_options(name: str | None, colors: str | None) -> Edition | None:
     """The edition of --edition or --colors, which holds for this run only."""
-    from calibration.edition import Edition, PegColor, validate_edition
+    from calibration.editions.edition import Edition, PegColor, validate_edition
     from referee.storage.editions import load_edition
 
     if name and colors:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from engine.errors import RefereeError
 from referee.capture.images import IMAGE_SUFFIXES, encode_jpeg, load_image
 from referee.cli import options

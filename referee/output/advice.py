@@ -24,3 +24,13 @@ LAST_ROW_HIDDEN_NOTE = "More rows may be out of sight."
 def format_edition_mismatch(edition_name: str) -> str:
     subject = f"the edition '{edition_name}'" if edition_name else "the colors that I was given"
     return f"This does not look like {subject}, so I use everyday color names."
+
+
+def format_board_choice(x: float, y: float) -> str:
+    """`x` and `y` are the center of the board that was read, as fractions of the image's width and height."""
+    sides = (
+        ("on the left", "on the right")[x > 0.5]
+        if abs(x - 0.5) > abs(y - 0.5)
+        else ("at the top", "at the bottom")[y > 0.5]
+    )
+    return f"I see more than one board, and read the one {sides}."

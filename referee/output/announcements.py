@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import assert_never
 
-from calibration.edition import Keys
+from calibration.editions.edition import Keys
 from engine import calls, events
 from engine.assessment import get_correct_keys
 from engine.points import compute_game_points, compute_points
@@ -24,7 +24,7 @@ _TONES: dict[str, Tone] = {
     **dict.fromkeys(
         ("wrong_keys", "contradiction", "changed", "answer_altered", "code_differs", "illegal_code"), "fault"
     ),
-    **dict.fromkeys(("keys_mended", "peg_restored", "game_over", "match_over", "board"), "good"),
+    **dict.fromkeys(("keys_mended", "peg_restored", "withdrawn", "game_over", "match_over", "board"), "good"),
     **dict.fromkeys(("question", "code_refused"), "question"),
 }
 _STATUS_EVENT_NAMES = {
@@ -143,6 +143,8 @@ def _serialize_call(call: calls.Call, state: MatchState, keys: Keys) -> tuple[st
             return "correction", {"row": call.row_number, **serialize_feedback(call.keys)}
         case events.QuestionAnswered():
             return "reply", {"topic": call.topic, "yes": call.is_confirmed}
+        case events.ColorNamed():
+            return "reply", {"topic": "color_name", "yes": call.is_confirmed}
         case events.HintGiven():
             is_named = call.includes_guess and (call.reveals_only_code or not call.hint.is_only_code)
             return "hint", {

@@ -17,7 +17,7 @@ from referee.output.redaction import redact_image
 from referee.output.rulings import Highlight
 from referee.storage.archive import MatchArchive
 from referee.storage.documents import get_adapter, parse_json
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 EVIDENCE_SIDE_PIXELS = 1000
 ROW_WIDTH_PIXELS = 900

@@ -8,7 +8,7 @@ from engine.verdict import Row, Verdict
 from referee.output.proofs import format_proof
 
 if TYPE_CHECKING:
-    from calibration.edition import Keys
+    from calibration.editions.edition import Keys
 
 type JsonValue = str | int | float | bool | None | Sequence[JsonValue] | Mapping[str, JsonValue]
 type JsonObject = dict[str, JsonValue]

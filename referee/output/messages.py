@@ -2,13 +2,13 @@
 
 from typing import assert_never
 
-from calibration.edition import Keys
+from calibration.editions.edition import Keys
 from engine import calls, events
 from engine.ambiguity import Ambiguity
 from engine.assessment import get_correct_keys
 from engine.notation import format_code
 from engine.points import compute_points, is_match_over, is_replayed
-from engine.questions import list_played_colors
+from engine.questions import find_questioned_color, list_played_colors
 from engine.scoring import NO_KEYS
 from engine.state import PENALTY_POINTS, GameState, MatchState, Question
 from referee.output import rulings
@@ -84,6 +84,9 @@ def format_question(question: Question, game: GameState, keys: Keys) -> str:
         case "short_answer" | "last_answer" | "incomplete_answer":
             is_bare = turn is not None and turn.placed == NO_KEYS
             return f"Is the answer to {row} no key pegs?" if is_bare else f"Is that all the key pegs for {row}?"
+        case "color_name":
+            color = find_questioned_color(game, question)
+            return f"Is the peg in {holes} of {row} {color.name}? If not, I will call it {color.alternative}."
         case "only_code":
             return "Only one code still fits. Shall I name it?"
         case "board_differs":
@@ -222,6 +225,7 @@ def format_call(call: calls.Call, state: MatchState, keys: Keys) -> str:
                 "keys_mended": f"The key pegs in row {row} are mended.",
                 "peg_restored": f"Row {row} is back as it was.",
                 "last_guess": "That was your last guess.",
+                "withdrawn": f"I misread row {row}, so I take back my call.",
             }[call.name]
         case calls.VerdictCall():
             return _format_verdict(call, game, keys)
@@ -247,6 +251,8 @@ def format_call(call: calls.Call, state: MatchState, keys: Keys) -> str:
             return f"Correction: row {row} shows {rulings.format_feedback(call.keys, keys)}."
         case events.QuestionAnswered():
             return _format_reply(call, keys)
+        case events.ColorNamed():
+            return f"I will call that color {call.name}."
         case events.HintGiven():
             text = rulings.format_hint(
                 call.hint, include_guess=call.includes_guess, reveal_only_code=call.reveals_only_code

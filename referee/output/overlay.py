@@ -10,7 +10,7 @@ from engine.rows import Row
 from engine.scoring import BLANK, UNSURE
 from referee.capture.peg_styles import StyleGetter
 from referee.capture.reader import BoardReading
-from vision.arrays import BgrImage, Points
+from vision.types import BgrImage, Points
 
 type BgrColor = tuple[int, ...]
 

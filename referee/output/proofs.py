@@ -13,7 +13,7 @@ from referee.output.facts import format_facts, format_peg_count
 from referee.output.grammar import format_count, format_number, format_numbered, format_sentence, join_phrases
 
 if TYPE_CHECKING:
-    from calibration.edition import Keys
+    from calibration.editions.edition import Keys
 
 MAX_REPEATED_FACT_COUNT = 2
 """A longer list of facts is not repeated by the very next sentence, which says "then" instead."""

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from referee.capture.reader import BoardReading
-from vision.arrays import BgrImage
 from vision.geometry import create_scaling, downscale_image
-from vision.visibility import BLANKED, OUTLINED, SHOWN
+from vision.tracking.visibility import BLANKED, OUTLINED, SHOWN
+from vision.types import BgrImage
 
 BACKGROUND_COLOR, LINE_COLOR = (52, 45, 41), (176, 165, 156)
 MAX_HIGHLIGHT_FRACTION = 0.008

@@ -1,6 +1,6 @@
 """The rules in force, as questions and answers."""
 
-from calibration.edition import Edition, Keys
+from calibration.editions.edition import Edition, Keys
 from engine.rules import Rules
 from engine.state import PENALTY_POINTS
 

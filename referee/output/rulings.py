@@ -18,7 +18,7 @@ from referee.output.grammar import format_count, format_number, format_numbered,
 from referee.output.proofs import format_proof
 
 if TYPE_CHECKING:
-    from calibration.edition import Keys
+    from calibration.editions.edition import Keys
 
 MAX_LISTED_ALTERNATIVE_COUNT = 3
 """More alternative answers than this for one row are too many to follow when spoken."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import click
 
-from calibration.edition import Edition, Keys
+from calibration.editions.edition import Edition, Keys
 from engine.rows import Row
 from engine.scoring import BLANK, UNSURE
 from referee.capture.peg_styles import PegStyle, StyleGetter, create_style_getter

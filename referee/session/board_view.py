@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from calibration.edition import Edition, Keys
+from calibration.editions.edition import Edition, Keys
 from engine.rows import Row
 from engine.scoring import BLANK, UNSURE, Feedback
 from referee.capture.peg_styles import PegStyle, StyleGetter, create_style_getter

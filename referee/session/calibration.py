@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from calibration.edition import PRESETS, Edition
-from calibration.edits import DraftEdit
+from calibration.drafts.edits import DraftEdit
+from calibration.editions.edition import PRESETS, Edition
 from calibration.errors import DraftExpiredError
 from engine.notation import normalize_color_name
 from referee.capture.images import encode_jpeg
@@ -18,7 +18,7 @@ from referee.capture.sources import Frame
 from referee.session.calibration_draft import CalibrationDraft
 from referee.session.calibration_view import DraftView, EditionListItem
 from referee.storage import editions
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 PAUSE_LEASE_SECONDS = 5.0
 """Each use of a draft renews its pause, so play resumes soon after a dialog is abandoned."""

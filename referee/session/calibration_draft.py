@@ -5,20 +5,20 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration import edits
-from calibration.draft import Draft, apply_edit, build_edition, find_problem, list_warnings
-from calibration.edition import Edition
+from calibration.drafts import edits
+from calibration.drafts.draft import Draft, apply_edit, build_edition, find_problem, list_warnings
+from calibration.drafts.learning import learn_from_board
+from calibration.editions.edition import Edition
+from calibration.editions.standard_colors import get_display_color
 from calibration.errors import CalibrationError
-from calibration.everyday import get_paint
-from calibration.learning import learn_from_board
 from referee.capture.marking import Marking
 from referee.capture.reader import BoardReader, BoardReading
 from referee.capture.sources import Frame
 from referee.output.advice import ADVICE
 from referee.output.redaction import redact_image
 from referee.session.calibration_view import DraftColorView, DraftKeyView, DraftView
-from vision.arrays import BgrImage
 from vision.failures import DetectionFailure
+from vision.types import BgrImage
 
 IDS_PER_PICTURE = 1000
 """Above the slot count of the largest board. An id is its index plus this times the picture's number."""
@@ -133,7 +133,7 @@ class CalibrationDraft:
     def _build_key_views(self, draft: Draft) -> tuple[DraftKeyView, ...]:
         first_id, peg_ids = self._get_first_id(), {k: self._get_first_id() + n for k, n in draft.key_slots.items()}
         return tuple(
-            DraftKeyView(first_id + index, key.name, key.looks, get_paint(key.looks), peg_ids.get(key.looks))
+            DraftKeyView(first_id + index, key.name, key.looks, get_display_color(key.looks), peg_ids.get(key.looks))
             for index, key in enumerate(draft.list_key_colors())
         )
 

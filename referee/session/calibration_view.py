@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from calibration.edition import Look
+from calibration.editions.edition import KeyAppearance
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class DraftColorView:
 class DraftKeyView:
     id: int
     name: str
-    looks: Look
+    looks: KeyAppearance
     paint: str
     peg_id: int | None
     """A peg of this color in the picture, if there is one."""

@@ -5,10 +5,11 @@ from typing import assert_never
 
 from engine import events
 from engine.assessment import build_rows, get_correct_keys
+from engine.doubts import KEY_PEGS
 from engine.errors import CodeError, MoveError
 from engine.hints import compute_hint
 from engine.notation import EVERYDAY_COLORS, SHADE_NAMES, parse_code, parse_color, validate_color_names
-from engine.questions import list_played_colors, list_questions
+from engine.questions import find_questioned_color, list_played_colors, list_questions
 from engine.rows import Row
 from engine.rules import COLOR_COUNT_RANGE, normalize_name, validate_code_length
 from engine.scoring import BLANK, UNSURE, Code, Feedback
@@ -27,13 +28,16 @@ _CHOICES = {
 IGNORE_PHOTO_CHOICE = ChoiceView("ignore", "Ignore this photo")
 
 
-def get_choices(question: Question, *, is_live: bool) -> tuple[ChoiceView, ...]:
+def get_choices(question: Question, game: GameState, *, is_live: bool) -> tuple[ChoiceView, ...]:
+    if question.topic == "color_name":
+        color = find_questioned_color(game, question)
+        return ChoiceView("yes", f"Yes, {color.name}"), ChoiceView("no", f"No, {color.alternative}")
     choices = _CHOICES.get(question.topic, _YES_NO)
     return (IGNORE_PHOTO_CHOICE, *choices) if question.topic == "board_differs" and not is_live else choices
 
 
 def get_question_id(question: Question, state: MatchState) -> str:
-    return f"{state.game_index}:{question.topic}:{question.row_number}"
+    return ":".join(map(str, (state.game_index, question.topic, question.row_number, *question.hole_numbers)))
 
 
 def list_color_names(known_names: tuple[str, ...], rows: tuple[Row, ...]) -> tuple[str, ...]:
@@ -96,13 +100,15 @@ def _create_answer_event(command: commands.AnswerQuestion, state: MatchState, *,
     if not questions:
         raise MoveError("That question is no longer open." if command.question_id else "No question is open.")
     question, is_yes = questions[0], command.value == "yes"
-    values = [choice.value for choice in get_choices(question, is_live=is_live)]
+    values = [choice.value for choice in get_choices(question, state.game, is_live=is_live)]
     if command.value not in values:
         raise MoveError(f"Answer with one of: {', '.join(values)}.")
     if command.value == IGNORE_PHOTO_CHOICE.value:
         return events.BoardCompared(is_matching=True)
     if question.topic == "only_code" and is_yes:
         return _create_hint_event(state.game, includes_guess=True, reveals_only_code=True)
+    if question.topic == "color_name":
+        return events.ColorNamed(find_questioned_color(state.game, question), is_yes)
     if question.topic == "box_colors" and is_yes:
         names = dict.fromkeys([*list_played_colors(state.game), *map(normalize_name, command.colors)])
         return events.QuestionAnswered("box_colors", True, validate_color_names(list(names)))
@@ -118,13 +124,14 @@ def _create_correction_event(
     if state.phase == "awaiting_clear":
         raise MoveError("The next game has not started yet. Undo goes back to the last one.")
     row, turn = game.get_reading(command.row), game.turns.get(command.row)
-    is_held = command.row in game.held_rows
+    part = command.hole if isinstance(command, commands.CorrectPeg) else KEY_PEGS
+    is_open = command.row in game.held_rows or part in game.doubts.get(command.row, ())
     if isinstance(command, commands.CorrectKeys):
         keys = Feedback(command.exact, command.misplaced)
-        return None if row.keys == keys and not is_held else events.KeysCorrected(command.row, keys)
+        return None if row.keys == keys and not is_open else events.KeysCorrected(command.row, keys)
     color = parse_color(command.color, get_accepted_names(state.config.color_names, game.board))
     current_colors = {row.guess[command.hole - 1], turn.guess[command.hole - 1] if turn and color != BLANK else color}
-    return None if current_colors == {color} and not is_held else events.PegCorrected(command.row, command.hole, color)
+    return None if current_colors == {color} and not is_open else events.PegCorrected(command.row, command.hole, color)
 
 
 def create_event(command: commands.GameCommand, state: MatchState, *, is_live: bool) -> events.Event | None:

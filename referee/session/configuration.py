@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from calibration.errors import EditionError
 from engine.errors import RefereeError
 from engine.rules import Rules

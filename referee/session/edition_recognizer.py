@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from calibration.edition import Edition
-from calibration.measurement import find_clear_pegs
-from calibration.recognition import recognize_edition
+from calibration.editions.edition import Edition
+from calibration.naming.measurement import find_clear_pegs
+from calibration.naming.recognition import recognize_edition
 from engine.scoring import BLANK
 from engine.state import GameState
 from referee.capture.reader import BoardReading

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from engine import events
 from engine.debounce import Debouncer
 from engine.errors import RefereeError
@@ -14,11 +14,12 @@ from engine.observation import Alignment, Observation
 from engine.orientation import Orientation
 from engine.rows import Row
 from engine.rules import COLOR_COUNT_RANGE
-from engine.scoring import BLANK, UNSURE, Code
+from engine.scoring import BLANK, UNSURE
 from engine.state import MatchConfig, MatchState, Secret
+from engine.turns import replace_item
 from referee.capture.marking import Marking
 from referee.capture.peg_styles import PegStyle
-from referee.capture.reader import BoardReading
+from referee.capture.reader import BoardReading, ReadingContext
 from referee.capture.sources import Frame
 from referee.errors import PictureError, StorageError
 from referee.output.advice import ADVICE, FIRST_ROW_HIDDEN_NOTE, format_edition_mismatch
@@ -68,6 +69,9 @@ def _create_observation(reading: BoardReading, *, is_still: bool, swaps_keys: bo
         reading.is_busy and not is_still,
         is_still,
         is_covered=is_still and (reading.is_busy or reading.advice is DetectionFailure.COVERED),
+        confidences=reading.confidences,
+        key_revisions=reading.key_revisions,
+        unsure_names=reading.unsure_names,
     )
 
 
@@ -87,7 +91,7 @@ class MatchController:
         self.fits_edition = True
         self._announce, self._debouncer, self._aiming = announce, Debouncer(), AimingAdvisor()
         self.recognizer = recognizer
-        self._known_rows: dict[int, Code] = {}
+        self._context = ReadingContext()
         self._style, self._peg_namer = StyleTracker(recorder), PegNamer()
         self._announced_notices: tuple[str, ...] = ()
         self._read_at: float | None = None
@@ -116,9 +120,11 @@ class MatchController:
         return tuple(notices)
 
     def reset_source(self) -> None:
-        """The next frame is from another source, with another clock."""
+        """The next frame is from another source, with another clock. Corners were marked for the last one."""
         self._debouncer.reset_continuity()
         self._aiming, self._read_at, self.snapshot = AimingAdvisor(), None, None
+        self.marking = None
+        self.reader.set_marking(self.marking)
 
     def apply_events(self, *new_events: events.Event) -> None:
         for event in new_events:
@@ -131,8 +137,7 @@ class MatchController:
 
     def set_edition(self, edition: Edition) -> None:
         """The game is kept: its pegs are renamed from the next clear reading."""
-        self.edition, self.fits_edition, self._needs_reread, self._known_rows = edition, True, True, {}
-        self.reader.set_known_rows({})
+        self.edition, self.fits_edition, self._needs_reread, self._context = edition, True, True, ReadingContext()
         self.reader.set_edition(edition)
         self._style.redefine_keys(edition)
         self.apply_config(self.state.config)
@@ -173,7 +178,7 @@ class MatchController:
 
     def process_frame(self, frame: Frame) -> None:
         """Raises PictureError for a still without a board."""
-        reading = self.reader.read_frame(frame)
+        reading = self.reader.read_frame(frame, self._context)
         gap_seconds = frame.timestamp - self.recorder.timestamp
         self.recorder.timestamp = frame.timestamp
         if isinstance(reading, DetectionFailure):
@@ -290,18 +295,19 @@ class MatchController:
             if isinstance(event, events.BoardCompared):
                 self._debouncer.reset_continuity()
                 self.snapshot = None
-            elif isinstance(event, events.PegCorrected):
-                self._teach_color(event)
-            if isinstance(event, events.PegCorrected | events.KeysCorrected | events.QuestionAnswered):
-                self._reconsider_photo(is_new_game=self._has_game_changed(match, game_index))
+            if isinstance(
+                event, events.PegCorrected | events.KeysCorrected | events.QuestionAnswered | events.ColorNamed
+            ):
+                is_renamed = isinstance(event, events.ColorNamed)
+                self._reconsider_photo(needs_reading=is_renamed or self._has_game_changed(match, game_index))
         self._commit_batch()
 
-    def _reconsider_photo(self, *, is_new_game: bool) -> None:
+    def _reconsider_photo(self, *, needs_reading: bool) -> None:
         """A video's next frame shows what follows from a command, but a photo has no next frame."""
         reading = self.snapshot.reading if self.snapshot else None
         if reading is None or self.is_live or self._debouncer.observation is None:
             return
-        if is_new_game:
+        if needs_reading:
             self._commit_batch()
             self._reread_photo()
         else:
@@ -309,26 +315,20 @@ class MatchController:
             self._debouncer.observation = _create_observation(reading, is_still=True, swaps_keys=swaps_keys)
             self._apply_observation()
 
-    def _teach_color(self, event: events.PegCorrected) -> None:
-        snapshot = self.snapshot
-        if snapshot is None or snapshot.reading is None or snapshot.alignment is None or event.color == BLANK:
-            return
-        row_index = snapshot.alignment.get_row_index(event.row_number)
-        hole_indices = snapshot.alignment.orientation.order_holes(range(snapshot.reading.hole_count))
-        if row_index is not None and event.hole_number <= len(hole_indices) and self.state.board_status == "matching":
-            self.reader.teach_color(row_index, hole_indices[event.hole_number - 1], event.color)
-
-    def _share_known_rows(self) -> None:
+    def _build_context(self) -> ReadingContext:
         game, known_rows = self.state.game, {}
-        if game.layout and game.turns and not self._needs_reread:
-            default = Alignment(Orientation(game.layout.first_end), game.layout.row_count)
-            alignment = (self.snapshot and self.snapshot.alignment) or default
-            for row_number, turn in game.turns.items():
-                if (row_index := alignment.get_row_index(row_number)) is not None:
-                    known_rows[row_index] = alignment.orientation.order_holes(turn.changed_to or turn.guess)
-        if known_rows != self._known_rows:
-            self._known_rows = known_rows
-            self.reader.set_known_rows(known_rows)
+        if game.layout is None or self._needs_reread:
+            return ReadingContext()
+        default = Alignment(Orientation(game.layout.first_end), game.layout.row_count)
+        alignment = (self.snapshot and self.snapshot.alignment) or default
+        guesses = {number: turn.changed_to or turn.guess for number, turn in game.turns.items()}
+        for (number, hole_number), correction in game.peg_corrections.items():
+            unread_guess = guesses.get(number, (UNSURE,) * game.layout.hole_count)
+            guesses[number] = replace_item(unread_guess, hole_number, correction.actual)
+        for number, guess in guesses.items():
+            if (row_index := alignment.get_row_index(number)) is not None:
+                known_rows[row_index] = alignment.orientation.order_holes(guess)
+        return ReadingContext(known_rows, (game.turns and game.visible_code) or (), game.confirmed_colors)
 
     def _commit_batch(self) -> None:
         self._generate_solo_secret()
@@ -343,7 +343,7 @@ class MatchController:
                 )
         self._announced_notices = notices
         self._announce(announcements)
-        self._share_known_rows()
+        self._context = self._build_context()
         if image_name and snapshot and snapshot.reading and snapshot.alignment:
             with suppress(StorageError):  # The log's next write reports a full disk.
                 match_id, image = recorder.match.id, snapshot.frame.image

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from calibration.edition import Keys
+from calibration.editions.edition import Keys
 from engine import calls, events
 from engine.errors import MoveError
 from engine.points import compute_points
@@ -22,7 +22,7 @@ UNDOABLE_CALL_NAMES = frozenset({
 })  # fmt: skip
 _AUTOMATIC_EVENT_TYPES = (
     events.BoardDetected, events.BoardReread, events.ConfigChanged, events.KeysRedefined, events.MatchStarted,
-    events.SessionChanged,
+    events.NamesObserved, events.SessionChanged,
 )  # fmt: skip
 """Undoing these would only make the session repeat them."""
 

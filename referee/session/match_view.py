@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from calibration.edition import Keys
+from calibration.editions.edition import Keys
 from engine.assessment import evaluate_turns, find_contradiction, get_correct_keys
 from engine.points import compute_points, count_played_games, is_match_over
 from engine.questions import list_played_colors, list_questions
@@ -50,7 +50,7 @@ def _build_question(state: MatchState, keys: Keys, *, is_live: bool) -> Question
         get_question_id(question, state),
         question.topic,
         messages.format_question(question, state.game, keys),
-        get_choices(question, is_live=is_live),
+        get_choices(question, state.game, is_live=is_live),
         question.row_number or None,
         question.hole_numbers,
         wants_colors,
@@ -96,6 +96,11 @@ def _find_ruling(state: MatchState, keys: Keys) -> tuple[Ruling, Tone] | None:
         headline = messages.format_discrepancy(game, doubt.row_number, keys)
         reason = "Nobody is accused until the code is confirmed."
         return Ruling(headline, (reason,), (Highlight(doubt.row_number),)), "question"
+    if doubt and doubt.topic == "color_name" and doubt in list_questions(state):
+        highlight = Highlight(doubt.row_number, doubt.hole_numbers, includes_key_pegs=False)
+        return Ruling(
+            "Which color is the ringed peg?", ("I need its name to match it with the code.",), (highlight,)
+        ), "question"
     return None
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
+from engine.doubts import find_doubts
 from engine.notation import EVERYDAY_COLORS, SHADE_NAMES, format_code
 from engine.orientation import Orientation, find_first_end
 from engine.rules import Rules, validate_code_length
@@ -14,22 +15,25 @@ from referee.capture.peg_styles import StyleGetter
 from referee.capture.reader import BoardReader, BoardReading
 from referee.capture.sources import Frame
 from referee.errors import PictureError
-from referee.output.advice import ADVICE, FIRST_ROW_HIDDEN_NOTE, LAST_ROW_HIDDEN_NOTE, format_edition_mismatch
+from referee.output.advice import (
+    ADVICE,
+    FIRST_ROW_HIDDEN_NOTE,
+    LAST_ROW_HIDDEN_NOTE,
+    format_board_choice,
+    format_edition_mismatch,
+)
 from referee.output.json_schemas import JsonObject, serialize_code, serialize_rows, serialize_verdict
 from referee.output.overlay import draw_reading
 from referee.output.redaction import redact_image
 from referee.output.rulings import Ruling, build_ruling
 from referee.session.edition_recognizer import choose_edition
-from vision.arrays import BgrImage
 from vision.failures import DetectionFailure
 from vision.geometry import downscale_image
+from vision.types import BgrImage
 
 type ReaderFactory = Callable[[Edition, Sequence[str]], BoardReader]
 
 ANNOTATED_SIDE_PIXELS = 1400
-MIN_DOUBT_COUNT = 3
-"""Errors are correlated: with this many unreadable code holes, or any unreadable key pegs, nobody is accused."""
-MIN_ACCUSING_CONFIDENCE = 0.98
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,6 +59,11 @@ class Photo:
     def row_count(self) -> int | None:
         return None if any(self.reading.open_ends) else len(self.reading.rows)
 
+    @property
+    def may_hide_played_rows(self) -> bool:
+        first, last = self.orientation.order_rows(self.reading.open_ends)
+        return first or (last and len(self.rows) == len(self.reading.rows))
+
 
 @dataclass(frozen=True, slots=True)
 class PhotoReport:
@@ -67,6 +76,10 @@ class PhotoReport:
             return Ruling("The board is empty.")
         is_disclosed = reveal_secret or self.verdict.is_cracked
         ruling = build_ruling(self.verdict, self.photo.reading.keys, reveal_secret=is_disclosed)
+        if self.verdict.status == "fair" and self.verdict.answer_count and self.photo.may_hide_played_rows:
+            ruling = replace(
+                ruling, headline="The answers in the picture are right, but some rows may be out of sight."
+            )
         if self.verdict.secret and is_disclosed:
             return replace(ruling, reasons=(*ruling.reasons, f"The code is {format_code(self.verdict.secret)}."))
         return ruling
@@ -149,24 +162,28 @@ def _list_notes(photo: Photo) -> list[str]:
         notes.append(photo.edition_note)
     if not reading.has_key_holes:
         notes.append("I see no key holes on this board.")
-    if reading.open_ends[photo.orientation.first_end]:
-        notes.append(FIRST_ROW_HIDDEN_NOTE)
-    elif any(reading.open_ends) and len(photo.rows) == len(reading.rows):
-        notes.append(LAST_ROW_HIDDEN_NOTE)
+    if reading.detection and reading.detection.has_other_board:
+        notes.append(format_board_choice(*(reading.peg_points.mean(axis=(0, 1)) / photo.image.shape[1::-1]).tolist()))
+    if photo.may_hide_played_rows:
+        notes.append(FIRST_ROW_HIDDEN_NOTE if reading.open_ends[photo.orientation.first_end] else LAST_ROW_HIDDEN_NOTE)
     if reading.advice and any(UNSURE in row.guess or row.keys is None for row in photo.rows):
         notes.append(ADVICE[reading.advice])
     return notes
 
 
-def _has_weak_keys(photo: Photo, row_numbers: Sequence[int]) -> bool:
-    """Whether any of these rows has key pegs that nobody corrected, under MIN_ACCUSING_CONFIDENCE."""
-    rows = photo.orientation.order_rows(photo.reading.rows)
-    confidences = photo.orientation.order_rows(photo.reading.confidences)
-    return any(
-        rows[index].keys == row.keys and confidences[index][-1] < MIN_ACCUSING_CONFIDENCE
-        for index, row in enumerate(photo.rows[: len(rows)])
-        if index + 1 in row_numbers
+def _mark_doubtful_rows(photo: Photo, *, matches_names: bool) -> list[Row]:
+    """What the players corrected is certain. With `matches_names`, a color's name must be certain too."""
+    reading, orientation, rows = photo.reading, photo.orientation, []
+    unsure_names = {color.name for color in reading.unsure_names if matches_names}
+    readings = zip(
+        photo.rows, orientation.order_board(reading.rows), orientation.order_rows(reading.confidences), strict=False
     )
+    for row, read_row, (*pegs, keys) in readings:
+        parts = zip((row.keys, *row.guess), (read_row.keys, *read_row.guess), strict=True)
+        doubts = find_doubts((*orientation.order_holes(pegs), keys))
+        is_doubtful = any(new == old and (n in doubts or old in unsure_names) for n, (new, old) in enumerate(parts))
+        rows.append(replace(row, is_doubtful=is_doubtful))
+    return rows
 
 
 def evaluate_photo(photo: Photo, rules: Rules, secret: Code | None = None) -> PhotoReport:
@@ -181,21 +198,17 @@ def evaluate_photo(photo: Photo, rules: Rules, secret: Code | None = None) -> Ph
     if secret and visible_secret not in (None, secret, secret[::-1]):
         notes.append("The code on the board is not the one given. I judged by the one given.")
     # A code read on the board cannot have been entered backwards.
-    verdict = evaluate_game(
-        photo.rows, secret or visible_secret, rules, photo.color_names, () if secret else ["reversed"]
-    )
+    rows = _mark_doubtful_rows(photo, matches_names=secret is not None and visible_secret != secret)
+    verdict = evaluate_game(rows, secret or visible_secret, rules, photo.color_names, () if secret else ["reversed"])
     ambiguity = verdict.likely_ambiguity
     is_mostly_wrong = len(verdict.mistakes) > max(2, len(photo.rows) / 2)
     if not secret and (is_mostly_wrong or (visible_secret and ambiguity and ambiguity.kind == "mistyped")):
         notes.append("The code that I see does not fit the rows, so I may have misread it. Please tell me the code.")
         verdict = Verdict("unsure", verdict.rows)
-    has_key_doubt = reading.has_key_holes and any(row.keys is None for row in photo.rows)
-    has_doubts = has_key_doubt or sum(row.guess.count(UNSURE) for row in photo.rows) >= MIN_DOUBT_COUNT
-    is_accusation = verdict.status in ("wrong_keys", "contradiction")
-    if is_accusation and not has_doubts and (has_doubts := _has_weak_keys(photo, verdict.rows)):
-        notes.append("I am not sure enough of the key pegs to accuse anybody. Take a closer photo from above.")
-    if has_doubts and is_accusation:
-        verdict = Verdict("unsure", tuple(sorted({*verdict.rows, *verdict.unreadable_rows})), secret=verdict.secret)
+    if verdict.status == "unsure" and any(
+        rows[number - 1].is_doubtful and rows[number - 1].keys for number in verdict.unreadable_rows
+    ):
+        notes.append("I am not sure enough of the pegs to accuse anybody. Take a closer photo from above.")
     if not photo.is_first_end_known:
         notes.append("I cannot tell which end is row 1. Put the shield in the picture.")
         verdict = Verdict("unsure", tuple(range(1, len(photo.rows) + 1)), secret=secret)

@@ -15,8 +15,8 @@ from referee.session.call_feed import CallFeed
 from referee.session.match_controller import FrameSnapshot, MatchController
 from referee.session.match_view import build_match_view
 from referee.session.view import Action, MatchView, PublicView, SourceKind
-from vision.arrays import BgrImage
 from vision.failures import DetectionFailure
+from vision.types import BgrImage
 
 DEMO_NOTICE = "This is the demo: a rendered game. It does not touch your own match."
 

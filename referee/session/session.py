@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.edition import PRESETS, Edition
+from calibration.editions.edition import PRESETS, Edition
 from engine import events
 from engine.errors import MoveError, RefereeError
 from engine.notation import parse_code
@@ -51,7 +51,7 @@ from referee.session.view import (
 from referee.storage.editions import NO_EDITION, list_saved_names, load_saved_editions
 from referee.storage.rules_schema import patch_rules, serialize_rules
 from referee.storage.settings import PHOTOS_CHOICE
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 FRAME_TIMEOUT_SECONDS = 0.05
 """The longest that a command waits while a source delivers no frame."""

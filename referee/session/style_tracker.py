@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from calibration.edition import Edition, KeyColor, Keys
+from calibration.editions.edition import Edition, KeyColor, Keys
 from engine.assessment import get_correct_keys
 from engine.events import KeysRedefined
 from engine.scoring import BLANK, UNSURE, Code, Feedback

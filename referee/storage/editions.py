@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from calibration.edition import PRESETS, Edition
+from calibration.editions.edition import PRESETS, Edition
 from calibration.errors import EditionError, EditionExistsError
 from engine.errors import RefereeError
 from engine.notation import normalize_color_name
@@ -68,7 +68,10 @@ def get_edition_path(name: str) -> Path:
 
 
 def _read_edition(path: Path, name: str) -> Edition:
-    from calibration.edition_file import MAX_EDITION_BYTE_COUNT, parse_edition  # Defers the import of pydantic.
+    from calibration.editions.edition_file import (  # Defers the import of pydantic.
+        MAX_EDITION_BYTE_COUNT,
+        parse_edition,
+    )
 
     return parse_edition(read_file(path, MAX_EDITION_BYTE_COUNT + 1), name)
 
@@ -139,7 +142,7 @@ def has_stored_content(name: str) -> bool:
 
 def save_edition(edition: Edition, name: str, *, overwrite: bool = False) -> Edition:
     """Returns `edition` under its stored name. What it replaces is backed up first."""
-    from calibration.edition_file import serialize_edition
+    from calibration.editions.edition_file import serialize_edition
 
     path, is_file = get_edition_path(name), is_edition_file(name)
     stored_name = name if is_file else _get_edition_name(path)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from calibration.edition import Keys
+from calibration.editions.edition import Keys
 from engine.assessment import WRONG_CODE_KINDS, assess_game
 from engine.errors import RefereeError, RulesError
 from engine.orientation import Orientation

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator
 
-from calibration.edition import Keys
+from calibration.editions.edition import Keys
 from engine.events import Event
 
 type Tone = Literal["plain", "good", "question", "fault"]

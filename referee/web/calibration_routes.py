@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Response
 
-from calibration.edition import Keys
-from calibration.edits import DraftEdit
+from calibration.drafts.edits import DraftEdit
+from calibration.editions.edition import Keys
 from engine.notation import EVERYDAY_COLORS
 from referee.session.board_view import BoardViewBuilder, get_everyday_style
 from referee.session.calibration_view import DraftView, EditionListItem

@@ -11,7 +11,7 @@ from referee.session.commands import CorrectKeys, CorrectPeg, EnterCode
 from referee.session.session import Session
 from referee.session.view import PhotoVerdictView
 from referee.web.responses import JpegResponse
-from vision.arrays import BgrImage
+from vision.types import BgrImage
 
 
 async def _decode_body(request: Request) -> BgrImage:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from calibration.colorspace import GAMMA, format_hex, parse_hex
-from calibration.edition import Edition, Keys, PegColor
-from calibration.everyday import get_paint
-from vision.board import BoardDetection, BoardLayout, SlotEvidence
-from vision.channels import COLOR_NAMES, KEY_LOOKS
+from calibration.editions.edition import Edition, Keys, PegColor
+from calibration.editions.standard_colors import get_display_color
+from calibration.naming.colorspace import GAMMA, format_hex, parse_hex
+from vision.board import BoardDetection, BoardGeometry, SlotEvidence
+from vision.model.channels import COLOR_NAMES, KEY_COLORS
 
 PLASTICS = {
     "red": "#c3272b",
@@ -38,20 +38,22 @@ def create_detection(pegs=GAME, key_pegs="black white", *, board=BROWN_BOARD, li
     names[slots[:, :4].ravel()[: len(pegs.split())]] = [name.strip("_") for name in pegs.split()]
     names[slots[:, 4:].ravel()[: len(key_pegs.split())]] = key_pegs.split()
     plastics = np.array([parse_hex(PLASTICS.get(name, board)) for name in names])
-    paints = np.array([parse_hex(get_paint(name)) for name in COLOR_NAMES]) ** (1 / GAMMA)
+    paints = np.array([parse_hex(get_display_color(name)) for name in COLOR_NAMES]) ** (1 / GAMMA)
     name_logits = -30 * np.linalg.norm(plastics[:, None] ** (1 / GAMMA) - paints, axis=-1)
     evidence = SlotEvidence(
         filled=np.where(names != "", 0.9999, 0.0001),
         occluded=np.zeros(len(names)),
-        placed=np.ones(len(names)),
-        key_looks=np.where(names[:, None] == np.array(KEY_LOOKS), 0.997, 0.001),
+        alignment_probability=np.ones(len(names)),
+        key_color_probabilities=np.where(names[:, None] == np.array(KEY_COLORS), 0.997, 0.001),
         name_log_probabilities=name_logits - np.logaddexp.reduce(name_logits, axis=1, keepdims=True),
         albedos=plastics ** (1 / GAMMA) + rng.normal(0, 0.012, plastics.shape),
+        albedo_errors=np.full(len(names), 0.02),
         colors=plastics * light * np.exp(rng.normal(0, 0.1, (len(names), 1)) + rng.normal(0, 0.02, plastics.shape)),
-        pair_logits=np.where(names[:, None] == names, 5.0, -7.0),
+        pair_logits=np.where(names[:, None] == names, 7.0, -9.0),
     )
     holes = np.mgrid[:10, :8][::-1].reshape(2, -1).T * 20.0
-    layout = BoardLayout(np.diag([20.0, 20, 1]), 4, 10, holes[4:8] / 20, holes)
     heads = np.vstack([holes, np.zeros((len(secret.split()), 2))])
-    board_color = parse_hex(board) * light
-    return BoardDetection(layout, evidence, heads, (False, False), 0, board_color, np.eye(2, 3), np.zeros((3, 8, 8)))
+    geometry = BoardGeometry(np.diag([20.0, 20, 1]), 4, 10, holes[4:8] / 20, holes, np.full(80, 20.0), heads)
+    return BoardDetection(
+        geometry, evidence, (False, False), 0, parse_hex(board) * light, np.eye(2, 3), np.zeros((8, 8))
+    )

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration import edits
-from calibration.classifier import classify_board
-from calibration.draft import apply_edit, build_edition, find_problem, list_warnings
-from calibration.edition import Edition, KeyColor, Keys
-from calibration.edition_file import parse_edition, serialize_edition
+from calibration.drafts import edits
+from calibration.drafts.draft import apply_edit, build_edition, find_problem, list_warnings
+from calibration.drafts.learning import assign_key_names, learn_from_board, learn_from_samples, list_misnamed_colors
+from calibration.editions.edition import Edition, KeyColor, Keys
+from calibration.editions.edition_file import parse_edition, serialize_edition
 from calibration.errors import CalibrationError
-from calibration.learning import assign_key_names, learn_from_board, learn_from_samples, list_misnamed_colors
+from calibration.naming.classifier import classify_board
 from tests.calibration.boards import CLASSIC_NAMES, GAME, LAMPLIGHT, create_detection, create_edition
 
 SAMPLES = " ".join(CLASSIC_NAMES)

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.edition import PRESETS, Edition, KeyColor, Keys, PegColor
-from calibration.edition_file import parse_edition, serialize_edition
+from calibration.editions.edition import PRESETS, Edition, KeyColor, Keys, PegColor
+from calibration.editions.edition_file import parse_edition, serialize_edition
 from calibration.errors import EditionError
 from tests.support import STORED
 
@@ -83,5 +83,5 @@ def test_a_format_1_file_is_written_back_unchanged():
 
 
 def test_editions_load_without_numpy():
-    script = "import sys, calibration.edition_file, referee.storage.editions; sys.exit('numpy' in sys.modules)"
+    script = "import sys, calibration.editions.edition_file, referee.storage.editions; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from calibration.edition import Keys
-from calibration.key_pegs import compute_key_states, count_key_pegs, infer_keys
+from calibration.editions.edition import Keys
+from calibration.naming.key_pegs import compute_key_states, count_key_pegs, infer_keys
 from engine.scoring import Feedback
 from vision.board import SlotEvidence
 
@@ -11,7 +11,7 @@ BLACK, WHITE, RED, YELLOW = np.eye(4)
 
 def make_slots(*looks, filled=1.0, occluded=0.0):
     ones = np.ones(len(looks))
-    return SlotEvidence(ones * filled, ones * occluded, ones, np.array(looks), *[np.zeros((len(looks), 1))] * 4)
+    return SlotEvidence(ones * filled, ones * occluded, ones, np.array(looks), *[np.zeros((len(looks), 1))] * 5)
 
 
 def count_slots(slots, keys=None):

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.edition import PRESETS, KeyColor, Keys
-from calibration.recognition import Recognition, recognize_edition
+from calibration.editions.edition import PRESETS, KeyColor, Keys
+from calibration.naming.recognition import Recognition, recognize_edition
 from tests.calibration.boards import DAYLIGHT, GAME, GREY_BOARD, LAMPLIGHT, create_detection, create_edition
 
 OURS = create_edition()

@@ -4,7 +4,9 @@ from collections import deque
 
 import numpy as np
 
-from calibration.edition import Edition, Keys, PegColor
+from calibration.editions.edition import Edition, Keys, PegColor
+from engine.doubts import KEY_PEGS
+from engine.orientation import Orientation
 from engine.scoring import BLANK, NO_KEYS, UNSURE, Feedback, score_guess
 from engine.verdict import Row
 from referee.capture.peg_styles import create_style_getter
@@ -32,20 +34,15 @@ class FakeReader:
     """Returns whatever the driver's board shows."""
 
     def __init__(self, driver, edition):
-        self._driver, self.known_rows = driver, {}
+        self._driver = driver
         self.set_edition(edition)
 
-    def read_frame(self, frame):
+    def read_frame(self, frame, context=None):
+        self._driver.context = context
         return self._driver.failure or self._driver.build_reading()
 
     def set_edition(self, edition):
         self.edition, self.get_peg_style = edition, create_style_getter(edition)
-
-    def set_known_rows(self, rows):
-        self.known_rows = rows
-
-    def teach_color(self, row_index, hole_index, name):
-        self._driver.taught_colors.append((row_index, hole_index, name))
 
     def set_marking(self, marking):
         self._driver.marking = marking
@@ -74,7 +71,10 @@ class SessionDriver:
         self.rows = [Row((BLANK,) * hole_count, NO_KEYS)] * row_count
         self.visible_code = self.failure = self.marking = self.session = None
         self.is_busy, self.fits_edition, self.open_ends, self.keys = False, True, (False, False), Keys()
-        self.calls, self.taught_colors = [], []
+        self.calls, self.context, self.unsure_names = [], None, ()
+        self.confidences, self.key_revisions = {}, [0] * row_count
+        """By row number and hole number, with 0 for the key pegs; and for each row."""
+        self._shown_keys = []
         self.restart(edition=edition, **overrides)
 
     def restart(self, *, edition=BOX, **overrides):
@@ -113,12 +113,15 @@ class SessionDriver:
         rows = self.rows[::-1] if self.first_end else [Row(row.guess[::-1], row.keys) for row in self.rows]
         code = self.visible_code and parse_pegs(self.visible_code)
         hole_count = len(rows[0].guess)
+        orientation = Orientation(self.first_end)
+        parts = (*orientation.order_holes(range(1, hole_count + 1)), KEY_PEGS)
+        numbers = orientation.order_rows(range(1, len(rows) + 1))
         grid = np.mgrid[: len(rows), : 2 * hole_count][::-1].transpose(1, 2, 0)
         return BoardReading(
             hole_count=hole_count,
             rows=tuple(rows),
             occupied_rows=tuple(row.has_pegs for row in rows),
-            confidences=((1.0,) * (hole_count + 1),) * len(rows),
+            confidences=tuple(tuple(self.confidences.get((n, part), 1.0) for part in parts) for n in numbers),
             has_key_holes=True,
             open_ends=self.open_ends,
             shield_end=1 - self.first_end,
@@ -129,6 +132,8 @@ class SessionDriver:
             fits_edition=self.fits_edition,
             peg_points=(grid + 2.0) * PITCH_PIXELS,
             peg_radii=np.full(grid.shape[:2], PITCH_PIXELS / 3),
+            unsure_names=self.unsure_names,
+            key_revisions=tuple((self.key_revisions + [0] * len(rows))[number - 1] for number in numbers),
         )
 
     def _record_calls(self, action):
@@ -137,10 +142,22 @@ class SessionDriver:
         return [call.name for call in self.calls[call_count:]]
 
     def _send_frames(self, seconds):
+        self._record_touches()
         for _ in range(round(seconds / FRAME_INTERVAL_SECONDS)):
             self.timestamp += FRAME_INTERVAL_SECONDS
             self.source.frames.append(Frame(self.timestamp, IMAGE))
             self.session.step(0)
+
+    def _record_touches(self):
+        """Key pegs that differ from the last frame's were changed by a hand."""
+        for index, (row, keys) in enumerate(zip(self.rows, self._shown_keys, strict=False)):
+            self.key_revisions[index] += row.keys != keys
+        self._shown_keys = [row.keys for row in self.rows]
+
+    def misread_keys(self, row_number, exact, misplaced, seconds=3):
+        """Changes the reading with no hand near."""
+        self._shown_keys[row_number - 1] = Feedback(exact, misplaced)
+        return self.place_keys(row_number, exact, misplaced, seconds)
 
     def wait(self, seconds):
         """Sends video frames. Like the other actions, it returns the names of the calls that it caused."""

@@ -6,7 +6,7 @@ import pytest
 from training import examples
 from training.scenes.tracer import Renderer
 from training.scenes.world import ObjectClass
-from vision.channels import SECRET
+from vision.model.channels import SECRET
 
 pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="the tracer is compiled with g++")
 

@@ -2,16 +2,16 @@ import cv2
 import numpy as np
 import pytest
 
-from vision.cropping import cut_crop, flip_crop, make_crop
 from vision.geometry import sample_planes, transform_points
+from vision.model.cropping import cut_crop, flip_crop, make_crop
 
 
-@pytest.mark.parametrize("look_index", range(4))
+@pytest.mark.parametrize("flip_index", range(4))
 @pytest.mark.parametrize("scale", [0.2, 0.6, 1.5])
-def test_a_crop_puts_a_point_where_its_transform_says(scale, look_index):
+def test_a_crop_puts_a_point_where_its_transform_says(scale, flip_index):
     image, point = np.full((1500, 2000, 3), 115, np.uint8), np.array([1050.0, 640.0])
     cv2.circle(image, (1050, 640), 20, (255, 255, 255), -1)
-    crop = flip_crop(make_crop(np.array([1000.0, 600.0]), 0.4, scale), look_index)
+    crop = flip_crop(make_crop(np.array([1000.0, 600.0]), 0.4, scale), flip_index)
     moments = cv2.moments(cut_crop(image, crop)[..., 0] - 115.0)
     centroid = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
     assert centroid == pytest.approx(transform_points(crop, point), abs=0.15)

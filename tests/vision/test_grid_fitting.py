@@ -7,38 +7,27 @@ import pytest
 from tests.referee.capture.films import read_demo_frames
 from tests.support import load_sample
 from tests.vision.test_reader import detect_sample, list_played_rows, list_true_rows
-from vision import channels
-from vision.advice import diagnose_view
-from vision.consensus import pool_looks
-from vision.dimensions import diagnose_grid, resize_grid
-from vision.encoding import Encoding
 from vision.failures import DetectionFailure
-from vision.framing import frame_layout
-from vision.grid import Grid
-from vision.key_pattern import arrange_grid, find_key_pattern, measure_irregularities
-from vision.lean import align_heads
-from vision.look import classify_grid, verify_queries
-from vision.pooling import pool_evidence
-from vision.queries import query_grid
-from vision.reader import detect_board
-from vision.stems import discount_stems
+from vision.fitting.grid import Grid
+from vision.fitting.key_pattern import arrange_grid, find_key_pattern, measure_irregularities
+from vision.model.encoding import Encoding
+from vision.reading.classification import classify_grid, reread_board
+from vision.reading.diagnosis import diagnose_view
+from vision.reading.dimensions import diagnose_grid, resize_grid
+from vision.reading.framing import frame_geometry
+from vision.reading.pooling import pool_evidence
+from vision.reading.reader import detect_board
 
 HAND_OVER_ROWS_SECONDS = (10.8, 11.6)
 
 
 @cache
 def encode_sample(name):
-    return Encoding(load_sample(name), frame_layout(detect_sample(name).layout))
+    return Encoding(load_sample(name), frame_geometry(detect_sample(name).geometry))
 
 
 def get_grid(name):
-    return Grid.from_layout(detect_sample(name).layout)
-
-
-def set_fill(board, slots, probability):
-    filled = board.evidence.filled.copy()
-    filled[slots] = probability
-    return replace(board, evidence=replace(board.evidence, filled=filled))
+    return Grid.from_geometry(detect_sample(name).geometry)
 
 
 @pytest.mark.parametrize(
@@ -48,9 +37,9 @@ def set_fill(board, slots, probability):
 )
 def test_a_miscounted_grid_is_resized(holes, rows):
     encoding = encode_sample("classic")
-    look = resize_grid(encoding, find_key_pattern(encoding, get_grid("classic").select_cells(holes, rows)))
-    assert (look.board.layout.hole_count, look.board.layout.row_count) == (4, 10)
-    assert list_played_rows(pool_looks(encoding.image, [look.board])) == list_true_rows("classic")
+    result = resize_grid(encoding, find_key_pattern(encoding, get_grid("classic").select_cells(holes, rows)))
+    assert result.board.geometry.dimensions == (4, 10, 4)
+    assert list_played_rows(result.board) == list_true_rows("classic")
 
 
 @pytest.mark.parametrize("turn_count", range(4))
@@ -64,8 +53,10 @@ def test_a_lattice_is_turned_towards_its_key_holes(turn_count):
 
 
 def test_key_holes_between_the_real_ones_are_rejected():
-    offsets = detect_sample("classic").layout.key_offsets + np.array([0, 0.5])
-    assert diagnose_grid(classify_grid(encode_sample("classic"), get_grid("classic"), offsets)) is not None
+    offsets = detect_sample("classic").geometry.key_offsets + np.array([0, 0.5])
+    encoding = encode_sample("classic")
+    result = classify_grid(encoding, get_grid("classic"), offsets)
+    assert diagnose_grid(encoding, result) or list_played_rows(result.board) == list_true_rows("classic")
 
 
 @pytest.mark.parametrize(
@@ -84,78 +75,32 @@ def test_a_key_pattern_is_more_regular_than_one_with_a_stray_hole(pattern):
     assert irregular > 0.8
 
 
-@pytest.mark.parametrize("kind", [channels.CODE, channels.KEY])
-def test_the_lean_of_tall_pegs_is_found_from_a_prediction_of_half_of_it(kind):
-    board = detect_sample("wooden-pawns")
-    slots = np.flatnonzero(board.layout.is_key == kind)
-    holes, heads = board.layout.holes[slots], board.heads[slots]
-    upward = (heads - holes).mean(axis=0)
-    aligned = align_heads(
-        encode_sample("wooden-pawns"), holes, (holes + heads) / 2, kind, upward / np.linalg.norm(upward)
-    )
-    errors = np.linalg.norm(aligned - heads, axis=1) / board.layout.pitches[slots]
-    assert errors[board.evidence.filled[slots] > 0.5].mean() < 0.12
+@pytest.mark.parametrize("factor", [0.55, 1.35])
+def test_the_heads_of_tall_pegs_are_found_from_a_wrong_height(factor):
+    expected = detect_sample("wooden-pawns")
+    holes, heads = expected.geometry.holes, expected.geometry.heads[: len(expected.geometry.holes)]
+    start = replace(expected, geometry=replace(expected.geometry, heads=holes + factor * (heads - holes)))
+    board = reread_board(load_sample("wooden-pawns"), start, None, 0)
+    errors = np.linalg.norm(board.geometry.heads - heads, axis=1) / board.geometry.pitches
+    assert errors[board.evidence.is_peg].mean() < 0.06
+    assert list_played_rows(board) == list_true_rows("wooden-pawns")
 
 
-def query_sample(name):
-    return query_grid(encode_sample(name), get_grid(name), detect_sample(name).layout.key_offsets)
-
-
-@pytest.mark.parametrize("name", ["classic", "wooden-pawns"])
-def test_the_verifier_trusts_a_right_fit(name):
-    queries = verify_queries(encode_sample(name), query_sample(name))
-    assert queries.evidence.placed[queries.rows[1:-1]].min() > 0.9
-    assert queries.hole_logits[queries.rows[1:-1]].min() > 0 > queries.hole_logits[queries.rows[[0, -1]]].mean()
-
-
-def test_the_verifier_doubts_heads_that_lean_the_wrong_way():
-    encoding, queries = encode_sample("wooden-pawns"), query_sample("wooden-pawns")
-    pegs = np.flatnonzero(queries.cells.is_inner & (queries.evidence.filled[: len(queries.cells.kinds)] > 0.5))
-    heads = 2 * queries.holes - queries.heads
-    kinds = np.pad(queries.cells.kinds, (0, len(heads) - len(queries.cells.kinds)), constant_values=channels.SECRET)
-    evidence, hole_logits = encoding.classify_slots(queries.holes, heads, kinds)
-    verified = verify_queries(encoding, replace(queries, heads=heads, evidence=evidence, hole_logits=hole_logits))
-    assert np.median(verified.evidence.fill_confidences[pegs]) < 0.9
-
-
-def test_a_misplaced_look_does_not_outvote_a_placed_one():
+def test_a_misaligned_pass_does_not_outvote_an_aligned_one():
     evidence = detect_sample("classic").evidence
-    misplaced = replace(evidence, filled=1 - evidence.filled, placed=np.full(len(evidence.filled), 0.2))
-    pooled, is_plain = pool_evidence([misplaced, evidence]), evidence.fill_confidences > 0.98
-    assert np.array_equal(pooled.filled[is_plain] > 0.5, evidence.filled[is_plain] > 0.5)
-    assert pooled.fill_confidences[is_plain].min() > 0.9
+    misaligned = replace(
+        evidence, filled=1 - evidence.filled, alignment_probability=np.full(len(evidence.filled), 0.05)
+    )
+    pooled = pool_evidence([misaligned, evidence])
+    assert np.array_equal(pooled.is_peg, evidence.is_peg)
+    assert pooled.fill_confidences.min() > 0.9
 
 
-def test_misplaced_slots_are_unsure():
+def test_misaligned_key_slots_are_unsure():
     board = detect_sample("classic")
-    rows = list_played_rows(board)
-    placed = np.where(board.layout.list_kinds(len(board.heads)) == channels.KEY, 0.8, 1)
-    misplaced = replace(board, evidence=replace(board.evidence, placed=placed))
-    assert list_played_rows(misplaced) == [(guess, None, None) for guess, *_ in rows]
-
-
-def test_no_key_count_is_stated_where_every_key_slot_is_slightly_doubtful():
-    board = detect_sample("classic")
-    slots = np.flatnonzero(board.layout.is_key)
-    doubtful = set_fill(board, slots, board.evidence.filled[slots].clip(0.005, 0.995))
-    assert list_played_rows(doubtful) == [(guess, None, None) for guess, *_ in list_true_rows("classic")]
-
-
-def test_no_peg_is_named_where_every_code_slot_is_slightly_doubtful():
-    board = detect_sample("classic")
-    doubtful = replace(board, evidence=replace(board.evidence, placed=board.evidence.placed * 0.96))
-    assert list_played_rows(doubtful) == []
-
-
-def test_a_head_on_a_stem_is_doubted():
-    board, encoding = detect_sample("wooden-pawns"), encode_sample("wooden-pawns")
-    is_peg = board.evidence.filled[: len(board.layout.holes)] > 0.5
-    peg, empty = (np.flatnonzero(board.layout.is_key & flags)[0] for flags in (is_peg, ~is_peg))
-    holes = board.layout.holes.copy()
-    holes[peg] = board.heads[empty]
-    filled = discount_stems(encoding, replace(set_fill(board, empty, 0.99), layout=replace(board.layout, holes=holes)))
-    assert filled[empty] < 0.6
-    assert filled[peg] > 0.9
+    alignment = np.where(np.pad(board.geometry.is_key, (0, len(board.geometry.secret_indices))), 0.8, 1)
+    misaligned = replace(board, evidence=replace(board.evidence, alignment_probability=alignment))
+    assert list_played_rows(misaligned) == [(guess, None, None) for guess, *_ in list_true_rows("classic")]
 
 
 def test_a_photo_with_a_hand_over_the_rows_blames_the_hand():

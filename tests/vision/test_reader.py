@@ -4,14 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.classifier import classify_board
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
+from calibration.naming.classifier import classify_board
 from engine.orientation import Orientation, find_first_end
 from engine.scoring import BLANK, UNSURE
 from tests.referee.capture.films import read_demo_frames
 from tests.support import BOARDS, load_sample, load_truth
 from vision.failures import DetectionFailure
-from vision.reader import detect_board, detect_marked_board, read_layout, redetect_board
+from vision.reading.classification import reread_board
+from vision.reading.reader import detect_board, detect_marked_board, redetect_board
 
 
 @cache
@@ -43,12 +44,12 @@ def assert_nothing_wrong(board, name):
 @pytest.mark.parametrize("name", BOARDS)
 def test_samples_are_located_and_read(name):
     board, expected = detect_sample(name), load_truth(name)
-    layout = board.layout
-    corners = layout.holes[layout.slot_indices[[0, 0, -1, -1], [0, layout.hole_count - 1] * 2]]
+    geometry = board.geometry
+    corners = geometry.holes[geometry.slot_indices[[0, 0, -1, -1], [0, geometry.hole_count - 1] * 2]]
     distances = np.linalg.norm(corners[:, None] - get_true_corners(name), axis=-1).min(axis=0)
-    assert distances.max() < 0.2 * np.median(layout.pitches)
-    assert (layout.hole_count, len(layout.key_offsets)) == (expected["holes"],) * 2
-    assert (layout.row_count, board.open_ends) == (expected["row_count"], (False, False))
+    assert distances.max() < 0.2 * np.median(geometry.pitches)
+    assert (geometry.hole_count, len(geometry.key_offsets)) == (expected["holes"],) * 2
+    assert (geometry.row_count, board.open_ends) == (expected["row_count"], (False, False))
     assert list_played_rows(board) == list_true_rows(name)
 
 
@@ -60,8 +61,20 @@ def test_samples_are_located_and_read(name):
         lambda image: image[1:, 1:],
         lambda image: cv2.transform(image, np.diag([0.46, 0.53, 0.58])),
         lambda image: cv2.copyMakeBorder(image, 930, 30, 1020, 20, cv2.BORDER_CONSTANT, value=(90, 110, 140)),
+        lambda image: cv2.copyMakeBorder(image, 2200, 260, 500, 2540, cv2.BORDER_CONSTANT, value=(90, 110, 140)),
+        lambda image: cv2.resize(image, None, fx=0.6, fy=1.1, interpolation=cv2.INTER_AREA),
+        lambda image: cv2.transform(image, np.diag([0.5, 0.8, 1.05])),
     ],
-    ids=["rotated", "recompressed", "shifted", "dim and warm", "small in a corner"],
+    ids=[
+        "rotated",
+        "recompressed",
+        "shifted",
+        "dim and warm",
+        "in a corner",
+        "small in 12 megapixels",
+        "squeezed",
+        "very warm",
+    ],
 )
 def test_another_copy_of_an_image_reads_the_same(transform):
     assert list_played_rows(detect_board(transform(load_sample("classic")))) == list_true_rows("classic")
@@ -69,22 +82,22 @@ def test_another_copy_of_an_image_reads_the_same(transform):
 
 def test_a_board_cropped_between_rows_is_read_with_an_open_end():
     board = detect_board(load_sample("classic")[:, :490])
-    assert board.layout.row_count < 10
+    assert board.geometry.row_count < 10
     assert sum(board.open_ends) == 1
     assert list_played_rows(board) == list_true_rows("classic")
 
 
 def test_a_board_cropped_at_both_ends_is_read_with_both_open():
     board = detect_board(load_sample("classic")[:, 193:548])
-    assert (board.layout.hole_count, board.open_ends) == (4, (True, True))
-    assert board.layout.row_count in (7, 8)  # one peg of an eighth row is at the edge
+    assert (board.geometry.hole_count, board.open_ends) == (4, (True, True))
+    assert board.geometry.row_count in (7, 8)  # one peg of an eighth row is at the edge
     assert list_played_rows(board) == list_true_rows("classic")[1:]
 
 
 def crop_sample(name, slots, inner_slots, fraction):
     """Cuts the sample at this `fraction` of the way from `slots` to `inner_slots`, and keeps the inner side."""
-    image, layout = load_sample(name), detect_sample(name).layout
-    outer, inner = (layout.holes[layout.slot_indices[index]].mean(axis=0) for index in (slots, inner_slots))
+    image, geometry = load_sample(name), detect_sample(name).geometry
+    outer, inner = (geometry.holes[geometry.slot_indices[index]].mean(axis=0) for index in (slots, inner_slots))
     axis = np.abs(inner - outer).argmax()
     edge = int(outer[axis] + fraction * (inner - outer)[axis])
     kept = range(edge, image.shape[1 - axis]) if inner[axis] > outer[axis] else range(edge)
@@ -94,7 +107,7 @@ def crop_sample(name, slots, inner_slots, fraction):
 @pytest.mark.parametrize("fraction", [0.15, 0.3, 0.5, 0.65])
 def test_a_board_without_its_outer_column_does_not_pass_for_a_narrower_one(fraction):
     board = detect_board(crop_sample("super-warm", np.s_[:, 0], np.s_[:, 1], fraction))
-    assert board is DetectionFailure.CUT_OFF or board.layout.hole_count == 5
+    assert board is DetectionFailure.CUT_OFF or board.geometry.hole_count == 5
 
 
 @pytest.mark.parametrize("fraction", [-0.2, 0.15, 0.5])
@@ -103,10 +116,16 @@ def test_an_end_cropped_through_a_row_is_open(row, inner_row, fraction):
     assert sum(detect_board(crop_sample("classic", np.s_[row, :4], np.s_[inner_row, :4], fraction)).open_ends) == 1
 
 
+@pytest.mark.parametrize("fraction", [0.1, 0.5, 0.9])
+def test_a_crop_through_the_key_holes_gives_no_narrower_board(fraction):
+    board = detect_board(crop_sample("super-warm", np.s_[:, -1], np.s_[:, 5], fraction))
+    assert isinstance(board, DetectionFailure) or board.geometry.hole_count == 5
+
+
 def test_loose_pegs_beside_the_board_are_no_column():
     image, board = load_sample("classic").copy(), detect_sample("classic")
-    for row in board.layout.slot_indices[:, :2]:
-        first, second = board.layout.holes[row]
+    for row in board.geometry.slot_indices[:, :2]:
+        first, second = board.geometry.holes[row]
         cv2.circle(image, np.int32(first + 3 * (first - second)).tolist(), 13, (40, 40, 200), -1, cv2.LINE_AA)
     assert list_played_rows(detect_board(image)) == list_true_rows("classic")
 
@@ -120,7 +139,7 @@ def test_a_shadow_never_changes_a_color():
 def test_glare_never_changes_a_color():
     image, board = load_sample("classic"), detect_sample("classic")
     y, x = np.indices(image.shape[:2])
-    for center_x, center_y in board.heads[np.flatnonzero(board.evidence.filled > 0.5)[[8, 14]]]:
+    for center_x, center_y in board.geometry.heads[np.flatnonzero(board.evidence.filled > 0.5)[[8, 14]]]:
         glare = 0.55 * np.exp(-((x - center_x) ** 2 + (y - center_y) ** 2) / 55**2)[..., None]
         assert_nothing_wrong(detect_board(np.uint8(image + (255 - image) * glare)), "classic")
 
@@ -147,17 +166,17 @@ def test_a_dark_room_asks_for_light():
     assert detect_board(load_sample("classic") // 60) is DetectionFailure.DARK
 
 
-def test_a_known_layout_is_read_again_in_any_flip():
-    image, layout = load_sample("classic"), detect_sample("classic").layout
-    for board in (redetect_board(image, layout), read_layout(image, layout, 1), read_layout(image, layout, 2)):
-        assert np.abs(board.layout.holes - layout.holes).max() < 5
+def test_a_known_board_is_read_again_with_and_without_the_locator():
+    image, expected = load_sample("classic"), detect_sample("classic")
+    for board in (redetect_board(image, expected.geometry), *(reread_board(image, expected, None, n) for n in (0, 1))):
+        assert np.abs(board.geometry.holes - expected.geometry.holes).max() < 5
         assert list_played_rows(board) == list_true_rows("classic")
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (2, 0, 3, 1)])
 def test_marked_corners_give_the_same_board_in_any_order(order):
     marked = detect_marked_board(load_sample("classic"), get_true_corners("classic")[list(order)], 4, 10)
-    assert np.abs(marked.layout.holes - detect_sample("classic").layout.holes).max() < 5
+    assert np.abs(marked.geometry.holes - detect_sample("classic").geometry.holes).max() < 5
 
 
 def test_corners_marked_beside_the_board_are_refused():
@@ -169,4 +188,6 @@ def test_a_board_in_play_wins_over_a_larger_empty_one():
     played = load_sample("classic")
     empty = cv2.resize(read_demo_frames(0, 0.1)[0], None, fx=1.1, fy=1.1)[:, : played.shape[1]]
     empty = cv2.copyMakeBorder(empty, 0, 0, 0, played.shape[1] - empty.shape[1], cv2.BORDER_REPLICATE)
-    assert list_played_rows(detect_board(np.vstack([played, empty]))) == list_true_rows("classic")
+    board = detect_board(np.vstack([played, empty]))
+    assert (list_played_rows(board), board.has_other_board) == (list_true_rows("classic"), True)
+    assert not detect_sample("classic").has_other_board

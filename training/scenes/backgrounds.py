@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from training.scenes import textures
-from training.scenes.deck import Bytes
+from training.scenes.deck import UInt8Array
 
 TILE_SIDE = 256
 """Equals PHOTO in tracer.cu."""
@@ -16,7 +16,7 @@ MIN_FILE_BYTES = 15_000
 MIN_TILE_CONTRAST = 12
 
 
-def load_backgrounds(mosaic_path: Path) -> Bytes:
+def load_backgrounds(mosaic_path: Path) -> UInt8Array:
     """RGB tiles: the mosaic's photographs, then as many procedural tables."""
     mosaic = cv2.imread(str(mosaic_path))
     if mosaic is None:
@@ -35,7 +35,7 @@ def build_mosaic(mosaic_path: Path, directories: tuple[Path, ...]) -> None:
     paths = sorted(path for root in directories for path in root.rglob("*.jpg") if path.stat().st_size > MIN_FILE_BYTES)
     if not paths:
         raise click.ClickException(f"No JPEG file of over {MIN_FILE_BYTES} bytes was found.")
-    rng, tiles = np.random.default_rng(0), list[Bytes]()
+    rng, tiles = np.random.default_rng(0), list[UInt8Array]()
     while len(tiles) < MOSAIC_SIDE_TILES**2:
         if (image := cv2.imread(str(paths[rng.integers(len(paths))]))) is None:
             continue

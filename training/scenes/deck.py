@@ -18,7 +18,7 @@ TEXELS_PER_PITCH = 40
 TEXTURE_MARGIN = 0.1
 SUBPIXEL_BITS = 4
 
-type Bytes = NDArray[np.uint8]
+type UInt8Array = NDArray[np.uint8]
 
 
 class _Canvas:
@@ -86,8 +86,12 @@ def _draw_ornament(rng: Generator, style: Style) -> Texture:
 
 
 def draw_deck_texture(
-    rng: Generator, style: Style, drilled: Sequence[tuple[Array, HoleShape]], corner_radius: float, backgrounds: Bytes
-) -> Bytes:
+    rng: Generator,
+    style: Style,
+    drilled: Sequence[tuple[Array, HoleShape]],
+    corner_radius: float,
+    backgrounds: UInt8Array,
+) -> UInt8Array:
     """Five channels: the square root of linear RGB, height, and 255 where the deck is solid."""
     ornament, solid = _draw_ornament(rng, style), _Canvas(style)
     height, width = ornament.shape

@@ -7,14 +7,25 @@ from numpy.random import Generator
 
 from training.scenes.meshes import Profile, make_arc
 
-CODE_SHAPES = {"dome": 6, "ball": 4, "bullet": 3, "mushroom": 3, "flat": 1.5, "pawn": 3, "marble": 1.3, "pin": 2.5}
+CODE_SHAPES = {
+    "dome": 6,
+    "ball": 4,
+    "bullet": 3,
+    "mushroom": 3.5,
+    "flat": 1.5,
+    "pawn": 3,
+    "skittle": 2,
+    "marble": 1.5,
+    "pin": 2,
+}
 KEY_SHAPES = {
     "dome": 1,
     "ball": 4,
-    "mushroom": 3,
+    "mushroom": 4,
     "flat": 3,
     "dimpled": 2,
-    "pawn": 2,
+    "pawn": 2.5,
+    "skittle": 1.5,
     "marble": 0.7,
     "pin": 1.3,
     "bulb": 6,
@@ -92,6 +103,13 @@ def draw_peg_shape(rng: Generator, shapes: dict[str, float], radius: float, max_
             ]
             outline += [(neck, below), *make_arc(r, head, -28, rng.uniform(0.85, 1.15), 8)]
             hole = r * rng.uniform(0.55, 0.85)
+        case "skittle":  # a smooth waist between the foot and an oval head
+            head, foot, waist = r * rng.uniform(2, 4), r * rng.uniform(0.6, 1.1), r * rng.uniform(0.5, 0.8)
+            below = head - 0.5 * r
+            outline = [(stem, 0.01), (0.9 * foot, 0.02), (foot, 0.15 * below), ((foot + waist) / 2, 0.35 * below)]
+            outline += [(waist, 0.55 * below), (0.6 * waist + 0.4 * r, 0.8 * below)]
+            outline += make_arc(r, head, -15, rng.uniform(0.9, 1.3), 7)
+            hole = r * rng.uniform(0.5, 0.85)
         case "pin":
             top = r * rng.uniform(1, 3.5)
             outline = [(0.8 * r, 0.01), (r, 0.02), (r, top - 0.2 * r)]
@@ -132,5 +150,5 @@ def draw_hole_shape(rng: Generator, radius: float, max_rim: float) -> HoleShape:
     ]
     mouth = mouths[rng.integers(len(mouths))]
     pit: Profile = [(radius, -0.6 * depth), (radius, -depth), (radius * 0.93, -depth), (0, -depth)]
-    wall = rng.choice([0, 0, 0.9])
+    wall = rng.choice([0, 0.9], p=[0.55, 0.45])
     return HoleShape(mouth + pit, [0.0] * len(mouth) + [wall, wall, 1, 1])

@@ -1,6 +1,7 @@
 """The colors of pegs, boards and hands, as linear RGB reflectance."""
 
 import colorsys
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.scenes.meshes import Array
-from vision.channels import COLOR_NAMES
+from vision.model.channels import COLOR_NAMES
 
 type HsvRanges = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
 """Ranges of sRGB hue in degrees, saturation and value."""
@@ -28,7 +29,8 @@ NAMED_RANGES: list[tuple[str, HsvRanges, float]] = [
     ("green", ((75, 105), (0.6, 1), (0.65, 0.88)), 1),
     ("green", ((125, 162), (0.5, 1), (0.28, 0.7)), 2),
     ("green", ((125, 166), (0.25, 0.6), (0.52, 0.88)), 1),
-    ("teal", ((173, 187), (0.6, 1), (0.38, 0.68)), 1.2),
+    ("teal", ((173, 187), (0.6, 1), (0.38, 0.68)), 1.5),
+    ("teal", ((168, 182), (0.35, 0.65), (0.45, 0.68)), 0.3),
     ("blue", ((190, 203), (0.7, 1), (0.62, 0.92)), 0.9),
     ("blue", ((186, 205), (0.25, 0.55), (0.75, 0.95)), 0.8),
     ("blue", ((203, 228), (0.62, 0.92), (0.6, 0.88)), 4),
@@ -121,6 +123,12 @@ def draw_code_plastics(rng: Generator, count: int, *, everyday_only: bool) -> li
             chosen.append(plastic)
             neighbor_draw_count = MAX_NEIGHBOR_DRAW_COUNT * (rng.random() < NEIGHBOR_PROBABILITY)
     return chosen
+
+
+def draw_named_plastics(rng: Generator, names: Sequence[str]) -> list[Plastic]:
+    """From the commonest range of each name."""
+    ranges = {name: one for name, one, _ in sorted(NAMED_RANGES, key=lambda entry: entry[2])}
+    return [Plastic(name, draw_color(rng, ranges[name])) for name in names]
 
 
 def draw_key_plastics(rng: Generator) -> list[Plastic]:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from training.scenes import plastics, props
-from training.scenes.deck import Bytes, draw_deck_texture
+from training.scenes.deck import UInt8Array, draw_deck_texture
 from training.scenes.meshes import Array, add_height, make_shell
 from training.scenes.pegs import HoleShape, draw_hole_shape
 from training.scenes.style import Style
@@ -24,7 +24,7 @@ class Stage:
 
     style: Style
     world: World
-    deck_texture: Bytes
+    deck_texture: UInt8Array
     grid: Array
     """(row, slot, xyz), with EXTRA_ROW_COUNT more rows at each end."""
     peg_axes: Array
@@ -32,6 +32,7 @@ class Stage:
     secret_bases: Array
     secret_axis: Array
     peg_material: int
+    key_material: int
 
     @property
     def is_key(self) -> NDArray[np.bool_]:
@@ -87,7 +88,7 @@ def _list_holes(rng: Generator, style: Style, rows: Array) -> list[tuple[Array, 
     return [(centers.reshape(-1, 2), shape) for centers, shape in holes if centers.size]
 
 
-def draw_stage(rng: Generator, table_rng: Generator, style: Style, backgrounds: Bytes) -> Stage:
+def draw_stage(rng: Generator, table_rng: Generator, style: Style, backgrounds: UInt8Array) -> Stage:
     """`rng` determines the board itself, and `table_rng` everything around it."""
     world, body_color = World(), style.body_color
     roughness, gloss, glow = rng.uniform(0.15, 0.7), rng.uniform(0.25, 0.6), rng.choice([0, rng.uniform(0, 0.1)])
@@ -102,12 +103,16 @@ def draw_stage(rng: Generator, table_rng: Generator, style: Style, backgrounds: 
     peg_glow = rng.choice([0, rng.uniform(0, 0.3), rng.uniform(0.2, 0.6)], p=[0.4, 0.35, 0.25])  # translucent plastic
     peg_material = world.add_material(peg_roughness, rng.uniform(0.35, 0.75), peg_glow)
 
+    key_material = peg_material
+    if rng.random() < 0.35:  # thin plastic, which light passes through
+        key_material = world.add_material(rng.uniform(0.1, 0.6), rng.uniform(0.3, 0.7), rng.uniform(0, 0.9))
+
     grid = _draw_grid(rng, style)
     holes = _list_holes(rng, style, trim_extra_rows(grid))
     corner_radius = rng.uniform(0.05, 0.6) if rng.random() < 0.7 else rng.uniform(0.6, 1.3)
     deck_texture = draw_deck_texture(rng, style, holes, corner_radius, backgrounds)
     floor_colors = [body_color, body_color * 0.1, body_color * 0.3, plastics.draw_any_color(rng), np.full(3, 0.9)]
-    floor_color = floor_colors[rng.choice(5, p=[0.44, 0.3, 0.18, 0.04, 0.04])]
+    floor_color = floor_colors[rng.choice(5, p=[0.38, 0.26, 0.16, 0.07, 0.13])]
     for centers, hole in holes:
         profile, positions = [(hole.rim + 0.05, -0.003), *hole.profile], add_height(centers, -0.001)
         shades = [0, *hole.shades]
@@ -133,7 +138,7 @@ def draw_stage(rng: Generator, table_rng: Generator, style: Style, backgrounds: 
     points = add_height(grid).reshape(*grid.shape[:2], 3)
     axes = rng.normal((0, 0, 1), rng.choice([0.015, 0.035, 0.07]), points.shape)
     axes /= np.linalg.norm(axes, axis=-1, keepdims=True)
-    return Stage(style, world, deck_texture, points, axes, secret_bases, secret_axis, peg_material)
+    return Stage(style, world, deck_texture, points, axes, secret_bases, secret_axis, peg_material, key_material)
 
 
 def place_pegs(rng: Generator, stage: Stage, position: Position) -> World:
@@ -143,14 +148,16 @@ def place_pegs(rng: Generator, stage: Stage, position: Position) -> World:
     code_colors, key_colors = (
         np.array([p.color for p in group]) for group in (style.code_plastics, style.key_plastics)
     )
-    for peg, colors, is_kind in (
-        (style.code_peg, code_colors, ~stage.is_key),
-        (style.key_peg, key_colors, stage.is_key),
+    # Drawn for every slot, so that one seed gives a peg the same color in each position of a game.
+    variations = rng.normal(0, 0.04, (*bases.shape[:2], 1)) + rng.normal(0, 0.015, bases.shape)
+    variations = np.exp(variations * rng.choice([1, 2], p=[0.8, 0.2]))
+    for peg, colors, material, is_kind in (
+        (style.code_peg, code_colors, stage.peg_material, ~stage.is_key),
+        (style.key_peg, key_colors, stage.key_material, stage.is_key),
     ):
-        if count := int((selected := (position.slots != EMPTY) & is_kind).sum()):
-            variation = np.exp(rng.normal(0, 0.04, (count, 1)) + rng.normal(0, 0.015, (count, 3)))
-            varied = np.minimum(colors[position.slots[selected]] * variation, 0.97)
-            world.add_revolved(peg.profile, bases[selected], varied, stage.peg_material, axes=axes[selected])
+        if (selected := (position.slots != EMPTY) & is_kind).any():
+            varied = np.minimum(colors[position.slots[selected]] * variations[selected], 0.97)
+            world.add_revolved(peg.profile, bases[selected], varied, material, axes=axes[selected])
     if len(position.secret):
         profile, colors = style.code_peg.profile, code_colors[position.secret]
         world.add_revolved(
@@ -158,5 +165,5 @@ def place_pegs(rng: Generator, stage: Stage, position: Position) -> World:
         )
     if len(style.score_holes) and (count := int(rng.integers(3))):
         positions = add_height(rng.choice(style.score_holes, count))
-        world.add_revolved(style.key_peg.profile, positions, key_colors[:count], stage.peg_material)
+        world.add_revolved(style.key_peg.profile, positions, key_colors[:count], stage.key_material)
     return world

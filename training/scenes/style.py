@@ -91,7 +91,7 @@ def draw_style(rng: Generator, *, everyday_only: bool = False) -> Style:
     row_pitch = rng.uniform(*[(0.75, 1.05), (1, 1.55), (1.5, 1.85)][rng.choice(3, p=[0.27, 0.66, 0.07])])
     length, max_rim = (row_count - 1) * row_pitch, min(1, row_pitch) * 0.47
     radius = min(1, row_pitch) * rng.uniform(0.21, 0.47)
-    code_peg = draw_peg_shape(rng, CODE_SHAPES, radius, rng.choice([0.3, 0.3, 1.4]))
+    code_peg = draw_peg_shape(rng, CODE_SHAPES, radius, rng.choice([0.3, 1.4, 2.4], p=[0.6, 0.28, 0.12]))
 
     pattern, spacing = _draw_key_pattern(rng, hole_count, row_pitch)
     key_radius = min(radius * rng.uniform(0.5, 1), spacing * rng.uniform(0.3, 0.49))

@@ -17,6 +17,8 @@ from training.scenes.meshes import Array
 
 SOURCE_PATH = Path(__file__).with_name("tracer.cu")
 BLOCK_SIDE = 8
+DENOISING_OFFSET = np.float32(0.02)
+"""Added to linear light before the logarithm, in which the noise of a render is about even."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,17 +59,17 @@ def cast_rays(scene: Scene, targets: Array) -> Array:
 
 
 def render_pixels(scene: Scene, backgrounds: NDArray[np.uint8], points: Array, sample_count: int) -> Array:
-    """Linear RGB at the pixels nearest to `points`."""
+    """Linear RGB and the ObjectClass at the pixels nearest to `points`."""
     pixels, values = np.ascontiguousarray(points.round(), np.int32), np.zeros((*points.shape[:-1], 4), np.float32)
     inputs = map(_get_pointer, (scene.buffer, scene.deck_texture, backgrounds, pixels))
     load_library().render_pixels(*inputs, pixels.size // 2, sample_count, _get_pointer(values))
-    return np.asarray(np.nan_to_num(values[..., :3]), float)
+    return np.asarray(np.nan_to_num(values), float)
 
 
 def denoise_render(image: NDArray[np.float32]) -> NDArray[np.float32]:
     """The linear RGB of a render with few samples, as smooth and yet sharp as a photo in good light."""
-    encoded = np.sqrt(np.nan_to_num(image[..., :3]).clip(0))
-    return np.square(np.asarray(cv2.bilateralFilter(encoded, 5, 0.25, 1.5), np.float32))
+    encoded = np.log(np.nan_to_num(image[..., :3]).clip(0) + DENOISING_OFFSET)
+    return (np.exp(np.asarray(cv2.bilateralFilter(encoded, 5, 0.8, 1.2), np.float32)) - DENOISING_OFFSET).clip(0)
 
 
 class Renderer:

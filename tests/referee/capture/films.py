@@ -5,9 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from engine.scoring import BLANK, UNSURE
-from referee.capture.reader import BoardReader, BoardReading
+from referee.capture.reader import BoardReader, BoardReading, ReadingContext
 from referee.capture.sources import Frame
 from tests.support import DEMO, load_sample
 
@@ -19,10 +19,11 @@ class Camera:
 
     def __init__(self, frame_rate=FRAME_RATE):
         self.reader, self.timestamp, self.frame_rate = BoardReader(Edition()), 0.0, frame_rate
+        self.context = ReadingContext()
 
     def send_frame(self, image):
         self.timestamp += 1 / self.frame_rate
-        return self.reader.read_frame(Frame(self.timestamp, image, is_still=False))
+        return self.reader.read_frame(Frame(self.timestamp, image, is_still=False), self.context)
 
     def send_still_scene(self, image, seconds=0.6):
         return [self.send_frame(image) for _ in range(round(seconds * self.frame_rate))][-1]
@@ -30,7 +31,7 @@ class Camera:
     def start_game(self, image):
         """Reads `image`, and declares its full rows as called guesses."""
         reading = self.send_still_scene(image)
-        self.reader.set_known_rows(get_guesses(reading))
+        self.context = ReadingContext(get_guesses(reading))
         return reading
 
 

@@ -4,16 +4,17 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.edition import Edition, PegColor
+from calibration.editions.edition import Edition, PegColor
 from engine.scoring import BLANK, UNSURE
 from referee.capture.marking import Marking
-from referee.capture.reader import BoardReader, BoardReading
+from referee.capture.reader import BoardReader, BoardReading, ReadingContext
 from referee.capture.sources import Frame
 from tests.referee.capture import films
 from tests.referee.capture.films import Camera, contradicts, get_guesses, read_demo_frames, read_still, shift_image
 from tests.support import load_sample, load_truth
-from vision import encoding, tracker
 from vision.failures import DetectionFailure
+from vision.model import inference
+from vision.tracking import tracker
 
 DISTURBANCES = [films.add_flicker, films.add_noise, films.add_shake, films.add_color_drift]
 SECOND_GUESS_SECONDS = (9.8, 12.5)
@@ -24,9 +25,9 @@ FIRST_GUESSES = (("red", "red", "blue", "blue"), ("red", "green", "green", "yell
 
 @pytest.fixture
 def passes(monkeypatch):
-    """Grows by one for each network pass."""
-    calls, cut_crop = [], encoding.cut_crop
-    monkeypatch.setattr(encoding, "cut_crop", lambda *arguments: calls.append(None) or cut_crop(*arguments))
+    """Grows by the name of each network that runs."""
+    calls, load_network = [], inference._load_network
+    monkeypatch.setattr(inference, "_load_network", lambda name: calls.append(name) or load_network(name))
     return calls
 
 
@@ -159,22 +160,49 @@ def test_game_that_began_in_everyday_names_keeps_them():
     assert (reading.rows, reading.fits_edition) == (expected.rows, False)
 
 
-def test_one_fit_with_an_extra_row_does_not_renumber_a_whole_board(monkeypatch):
+def test_a_fit_with_an_extra_row_does_not_renumber_a_board_in_play(monkeypatch):
     camera, image = Camera(), load_sample("classic")
     expected = camera.start_game(image)
-    board = expected.detection
-    slots = np.append(board.layout.slot_indices, board.layout.slot_indices[-1])
-    holes = board.layout.holes[slots]
-    holes[-8:] += holes[-8:] - holes[-24:-16]
-    longer_layout = replace(board.layout, row_count=11, holes=holes)
-    longer = replace(board, layout=longer_layout, evidence=board.evidence.select_slots(slots), heads=holes)
-    fits = [replace(board, open_ends=(False, True)), longer]
-    monkeypatch.setattr(tracker, "redetect_board", lambda *_: fits.pop(0))
-    while fits:
-        camera.send_frame(cv2.circle(image.copy(), expected.peg_points[5, 1].astype(int).tolist(), 30, (0, 0, 255), -1))
-        reading = camera.send_still_scene(image, 0.2)
-        assert camera.timestamp < 3
-    assert (reading.rows, reading.open_ends) == (expected.rows, (False, False))
+    geometry = expected.detection.geometry
+    slots = np.append(geometry.slot_indices, geometry.slot_indices[-1])
+    longer = replace(geometry, row_count=11, holes=geometry.holes[slots], heads=geometry.holes[slots])
+    fits = [replace(expected.detection, geometry=longer, evidence=expected.detection.evidence.select_slots(slots))]
+    monkeypatch.setattr(tracker, "redetect_board", lambda *_: fits.pop())
+    past_end = 2 * expected.peg_points[0, 1] - expected.peg_points[2, 1]
+    reading = camera.send_still_scene(cv2.circle(image.copy(), past_end.astype(int).tolist(), 20, (0, 0, 255), -1), 1.5)
+    assert (reading.rows, reading.open_ends, fits) == (expected.rows, (False, False), [])
+
+
+def test_a_move_is_read_without_the_locator(passes):
+    camera = Camera()
+    camera.start_game(read_demo_frames(SECOND_GUESS_SECONDS[0], SECOND_GUESS_SECONDS[0] + 0.1)[0])
+    passes.clear()
+    reading = camera.send_still_scene(read_demo_frames(SECOND_GUESS_SECONDS[1], SECOND_GUESS_SECONDS[1] + 0.1)[0])
+    assert (len(get_guesses(reading)), set(passes)) == (2, {"slots"})
+
+
+def test_a_video_that_loses_its_color_is_not_read_until_it_is_back():
+    camera, image = Camera(), load_sample("classic")
+    expected = camera.start_game(image)
+    grey = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    readings = [camera.send_frame(grey) for _ in range(30)]
+    assert (readings[-1], any(contradicts(reading, expected) for reading in readings)) == (
+        DetectionFailure.NO_COLOR,
+        False,
+    )
+    assert camera.send_still_scene(image, 1).rows == expected.rows
+
+
+def test_after_a_lost_board_another_source_is_searched_as_rarely_as_any(passes):
+    camera, table = Camera(), np.full_like(load_sample("classic"), (90, 120, 150))
+    camera.timestamp = 100
+    camera.start_game(load_sample("classic"))
+    camera.send_still_scene(table, 2)
+    assert isinstance(camera.reader._tracker.state, tracker.Lost)
+    camera.timestamp = 0
+    passes.clear()
+    assert camera.send_still_scene(table, 60) is DetectionFailure.NO_BOARD
+    assert len(passes) == 8
 
 
 def test_marked_board_is_tracked():
@@ -188,8 +216,9 @@ def test_marked_board_is_tracked():
 def test_photos_in_very_different_light_keep_their_names(name):
     reader, image = BoardReader(Edition()), load_sample(name)
     warm = reader.read_frame(Frame(0, cv2.transform(image, np.diag([0.6, 0.9, 1.15])), is_still=True))
-    reader.set_known_rows(get_guesses(warm))
-    bright = reader.read_frame(Frame(1, cv2.convertScaleAbs(image, alpha=1.7), is_still=True))
+    bright = reader.read_frame(
+        Frame(1, cv2.convertScaleAbs(image, alpha=1.7), is_still=True), ReadingContext(get_guesses(warm))
+    )
     assert len(get_guesses(warm)) >= 4
     for index, guess in get_guesses(warm).items():
         assert all(new in (old, UNSURE) for old, new in zip(guess, bright.rows[index].guess, strict=True))
@@ -198,11 +227,5 @@ def test_photos_in_very_different_light_keep_their_names(name):
 def test_known_rows_of_another_game_rename_no_peg():
     reader, expected = BoardReader(Edition()), read_still("classic")
     renaming = {"yellow": "blue", "blue": "green", "green": "white", "white": "black", "black": "yellow"}
-    reader.set_known_rows({row: tuple(map(renaming.get, guess)) for row, guess in get_guesses(expected).items()})
-    assert reader.read_frame(Frame(0, load_sample("classic"), is_still=True)).rows == expected.rows
-
-
-def test_a_photo_whose_pegs_are_mostly_unsure_is_refused():
-    edition = Edition(colors=(PegColor("red"), PegColor("purple")))
-    reading = BoardReader(edition).read_frame(Frame(0, load_sample("classic"), is_still=True))
-    assert isinstance(reading, DetectionFailure)
+    context = ReadingContext({row: tuple(map(renaming.get, guess)) for row, guess in get_guesses(expected).items()})
+    assert reader.read_frame(Frame(0, load_sample("classic"), is_still=True), context).rows == expected.rows

@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 
-from calibration.edition import Edition
-from calibration.learning import learn_from_board
+from calibration.drafts.learning import learn_from_board
+from calibration.editions.edition import Edition
 from referee.cli.draft_prompts import prompt_for_edits
 from tests.calibration.boards import create_detection
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.support import BOARDS, SAMPLES, list_rows, load_sample, load_truth, run_cli, run_json
-from vision.reader import detect_board
+from vision.reading.reader import detect_board
 
 
 def save_image(tmp_path, image):

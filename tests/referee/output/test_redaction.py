@@ -20,8 +20,8 @@ def find_shown_heads(image, reading, heads):
 
 def get_secret_heads(name):
     detection = read_still(name).detection
-    assert len(detection.secret_indices) == detection.layout.hole_count
-    return detection.heads[detection.secret_indices]
+    assert len(detection.geometry.secret_indices) == detection.geometry.hole_count
+    return detection.geometry.heads[detection.geometry.secret_indices]
 
 
 @pytest.mark.parametrize("name", ["classic", "super-warm"])

@@ -3,7 +3,7 @@ from itertools import islice, product
 import pytest
 
 from benchmarks.rulings import generate_contradictions
-from calibration.edition import KeyColor, Keys
+from calibration.editions.edition import KeyColor, Keys
 from engine.deduction import CodeSpace
 from engine.hints import Hint
 from engine.rules import Rules

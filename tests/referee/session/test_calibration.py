@@ -5,8 +5,8 @@ import time
 import numpy as np
 import pytest
 
-from calibration import edits
-from calibration.edition import PRESETS
+from calibration.drafts import edits
+from calibration.editions.edition import PRESETS
 from calibration.errors import CalibrationError, DraftExpiredError, EditionExistsError
 from referee.capture.images import load_image
 from referee.capture.sources import Frame

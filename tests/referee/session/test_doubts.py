@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from referee.session import commands
 from tests.referee.driver import FAULT_NAMES, parse_pegs
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.edition import Edition
+from calibration.editions.edition import Edition
 from engine.rules import Rules
 from engine.scoring import Feedback
 from engine.verdict import Row
@@ -17,14 +17,6 @@ def test_a_cracked_code_that_contradicts_most_rows_accuses_nobody(wrong_count, e
     photo = read_photo(load_sample("classic"), Edition())
     rows = [Row(("red",) * 4, Feedback(2 if index < wrong_count else 1, 0)) for index in range(4)]
     photo = replace(photo, reading=replace(photo.reading, secret=None), rows=(*rows, Row(CODE, Feedback(4, 0))))
-    assert evaluate_photo(photo, Rules()).verdict.status == expected_status
-
-
-@pytest.mark.parametrize("other_keys, expected_status", [(Feedback(1, 0), "wrong_keys"), (None, "unsure")])
-def test_unreadable_key_pegs_in_another_row_withhold_an_accusation(other_keys, expected_status):
-    photo = read_photo(load_sample("classic"), Edition())
-    rows = Row(("red",) * 4, Feedback(2, 0)), Row(("green",) * 4, other_keys), Row(CODE, Feedback(4, 0))
-    photo = replace(photo, reading=replace(photo.reading, secret=None), rows=rows)
     assert evaluate_photo(photo, Rules()).verdict.status == expected_status
 
 

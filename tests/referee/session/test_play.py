@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibration.edition import Edition, KeyColor, Keys
+from calibration.editions.edition import Edition, KeyColor, Keys
 from engine.errors import CodeError, MoveError
 from engine.scoring import Feedback
 from engine.verdict import Row

@@ -184,7 +184,10 @@ def test_a_correction_changes_one_peg_and_is_the_headline(start_session):
     assert driver.view.call.text == "Correction: row one, hole two is green."
     assert driver.wait(2) == []
     assert [peg.name for peg in driver.match.rows[0].pegs] == ["blue", "green", "green", "white"]
-    assert driver.taught_colors == [(7, 1, "green")]
+    assert driver.context.known_rows == {7: ("blue", "green", "green", "white")}
+    driver.undo()
+    driver.wait(1)
+    assert driver.context.known_rows == {7: ("blue", "blue", "green", "white")}
 
 
 def test_correcting_the_winning_guess_takes_back_the_win(start_session):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.edition import PRESETS, Keys
+from calibration.editions.edition import PRESETS, Keys
 from engine.errors import MoveError, RefereeError
 from referee.cli.options import load_settings
 from referee.errors import StorageError

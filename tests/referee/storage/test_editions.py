@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.edition import PRESETS
+from calibration.editions.edition import PRESETS
 from calibration.errors import EditionError, EditionExistsError
 from referee.storage import editions
 

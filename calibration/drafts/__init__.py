@@ -1,0 +1,1 @@
+"""Learns an edition from a picture, with edits by the players."""

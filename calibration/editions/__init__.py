@@ -1,0 +1,1 @@
+"""Editions, their file format, and the standard color names. No module here imports NumPy."""

@@ -1,0 +1,1 @@
+"""Tells a board's pegs apart by color, and names the colors."""

@@ -1,0 +1,1 @@
+"""Fits a board's geometry to what the networks see."""

@@ -1,0 +1,1 @@
+"""The two networks, and the crops and patches that they see."""

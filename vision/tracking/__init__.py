@@ -1,0 +1,1 @@
+"""Follows a board through video frames."""
