@@ -55,8 +55,10 @@ def _update_unsure_names(observation: Observation, game: GameState) -> Iterator[
     settled_names -= {name for name, color in standing.items() if color.confidence < MIN_NAME_CONFIDENCE}
     colors = {name: color for name, color in standing.items() if name not in visible_names}
     for color in observation.unsure_names:
-        is_kept = color.name in settled_names and color.confidence >= 0.5
-        colors[color.name] = replace(color, confidence=max(color.confidence, MIN_NAME_CONFIDENCE * is_kept))
+        if color.name not in settled_names or color.confidence < 0.5:
+            colors[color.name] = color
+        elif color.name in standing:
+            colors[color.name] = replace(color, confidence=max(color.confidence, MIN_NAME_CONFIDENCE))
     old, new = (
         {(c.name, c.alternative, c.confidence < MIN_NAME_CONFIDENCE) for c in one.values()}
         for one in (standing, colors)

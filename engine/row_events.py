@@ -172,11 +172,11 @@ class RowEventFinder:
         if unreadable_holes and turn is None and not empty_holes and row.is_occupied:
             yield "unsure_peg", number, unreadable_holes
         doubts, secret = game.doubts.get(number, frozenset()), game.assessment.secret
-        if doubts and turn and secret and not turn.wrong_answer and not self.is_clearing:
-            if Answer(turn.placed, turn.is_final).contradicts(get_correct_keys(turn.guess, secret)):
-                yield (
-                    ("unsure_keys", number, ()) if KEY_PEGS in doubts else ("unsure_peg", number, tuple(sorted(doubts)))
-                )
+        is_wrong = (
+            turn and secret and Answer(turn.placed, turn.is_final).contradicts(get_correct_keys(turn.guess, secret))
+        )
+        if doubts and turn and is_wrong and not turn.wrong_answer and not self.is_clearing:
+            yield ("unsure_keys", number, ()) if KEY_PEGS in doubts else ("unsure_peg", number, tuple(sorted(doubts)))
         if self.idle_seconds < IDLE_TIMEOUT_SECONDS or self.is_clearing:
             return
         if unreadable_holes and turn and turn.is_locked and row.is_occupied:

@@ -23,12 +23,12 @@ GUESSES: tuple[Code, ...] = (
     ("white", "red", "green", "blue"),
     SECRET,
 )
-TILT_DEGREES, MIN_PITCH_PIXELS = 28, 48
+TILT_DEGREES, MIN_PITCH_PIXELS, HAND_MARGIN_PIXELS = 28, 48, 300
 
 
 @click.command()
 @click.argument("mosaic_path", type=click.Path(exists=True, path_type=Path))
-@click.option("--seed", default=0, help="Selects the board.")
+@click.option("--seed", default=5, help="Selects the board. Tests need one whose secret is in view.")
 def render_demo(mosaic_path: Path, seed: int) -> None:
     """Four guesses on a board of eight rows. The second is answered wrongly, and then mended."""
     rng, backgrounds, setting = np.random.default_rng([DEMO_STREAM, seed]), load_backgrounds(mosaic_path), None
@@ -42,6 +42,7 @@ def render_demo(mosaic_path: Path, seed: int) -> None:
             style = replace(style, code_plastics=draw_named_plastics(rng, COLOR_NAMES))
             setting = draw_setting(rng, style, script, backgrounds, TILT_DEGREES)
     writer = VideoWriter(rng, setting, DEMO_PATH, lambda seconds: np.ones(3), noise_sigma=1)
+    writer.hand_margin_pixels = HAND_MARGIN_PIXELS
     write_game(rng, setting, script, writer, DEMO_PATH, "neutral")
 
 

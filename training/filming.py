@@ -50,9 +50,10 @@ class Setting:
         secret = self.secret[: len(self.secret) * (self.stage.style.secret_mount != "none")]
         return place_pegs(np.random.default_rng(self.seed), self.stage, Position(slots, secret))
 
-    def compose_scene(self, world: World, scale: float = 1) -> Scene:
-        camera = replace(self.camera, to_pixels=self.camera.to_pixels * scale)
-        size, rng = (round(FRAME_SIZE[0] * scale), round(FRAME_SIZE[1] * scale)), np.random.default_rng(self.seed)
+    def compose_scene(self, world: World, scale: float = 1, margin_pixels: int = 0) -> Scene:
+        camera = replace(self.camera, to_pixels=(self.camera.to_pixels + np.array([0, 0, margin_pixels])) * scale)
+        width, height = (round((side + 2 * margin_pixels) * scale) for side in FRAME_SIZE)
+        size, rng = (width, height), np.random.default_rng(self.seed)
         return compose_scene(rng, self.stage, world, camera, size, len(self.backgrounds), has_shadow=False)
 
 
@@ -63,6 +64,8 @@ class VideoWriter:
         self, rng: Generator, setting: Setting, path: Path, get_gains: Callable[[float], Array], noise_sigma: float
     ) -> None:
         self._rng, self._setting, self._get_gains = rng, setting, get_gains
+        self.hand_margin_pixels = 0
+        """A hand is rendered this far past the frame. Beyond that its edge is smeared, which is faster."""
         self._renderer = Renderer(setting.backgrounds, use_gpu=False)
         self._slots = np.full((setting.stage.style.row_count, 2 * setting.stage.style.hole_count), EMPTY)
         render = self._renderer.render_image(setting.compose_scene(setting.place_pegs(self._slots)), SAMPLE_COUNT)
@@ -126,12 +129,12 @@ class VideoWriter:
         """RGBA, at half the resolution, which blurs it as motion does."""
         world = self._setting.stage.world.copy()
         add_hand(np.random.default_rng([self._setting.seed, player_index]), world, fingertip + np.array([0, 0, 0.5]))
-        render = self._renderer.render_image(self._setting.compose_scene(world, 0.5), 1)
+        render = self._renderer.render_image(self._setting.compose_scene(world, 0.5, self.hand_margin_pixels), 1)
         opacity = cv2.GaussianBlur((render[..., 3] == ObjectClass.HAND) * np.uint8(255), (0, 0), 0.6)
         return np.asarray(np.dstack([self._develop_light(render[..., :3], 0.8), opacity]), np.uint8)
 
     def _write_hand(self, sprite: UInt8Array, offset: Array) -> None:
-        transform = np.column_stack([2 * self._pose[:2, :2], self._pose[:2, 2] + offset])
+        transform = np.column_stack([2 * self._pose[:2, :2], self._pose[:2, 2] + offset - self.hand_margin_pixels])
         moved = cv2.warpAffine(sprite, transform, FRAME_SIZE, borderMode=cv2.BORDER_REPLICATE)
         opacity = moved[..., 3].astype(np.float32) / 255
         shadow = 0.3 * cv2.blur(opacity, (81, 81))
@@ -151,7 +154,7 @@ class VideoWriter:
         rng, project_points = self._rng, self._setting.camera.project_points
         targets = np.array([self._get_heads(changes).mean(axis=0) for changes in steps])
         sprite, origin = self._render_hand(targets.mean(axis=0), player_index), project_points(targets.mean(axis=0))
-        direction = 2 * np.argwhere(sprite[..., 3] > 127).mean(axis=0)[::-1] - origin
+        direction = 2 * np.argwhere(sprite[..., 3] > 127).mean(axis=0)[::-1] - origin - self.hand_margin_pixels
         direction *= OFFSCREEN_PIXELS / np.linalg.norm(direction)
         fractions, done_at = APPROACH_FRACTIONS, self.timestamp
         for index, (changes, target) in enumerate(zip(steps, project_points(targets) - origin, strict=True)):

@@ -87,8 +87,8 @@ def compute_slot_losses(slots: Tensor, embeddings: Tensor, samples: Sequence[Slo
     holes = (labels[..., examples.EXISTS] > 0) & is_true
     clear, (is_code, is_key) = holes & (covered == 0), (labels[..., examples.KIND] == kind for kind in range(2))
     offsets = _stack_arrays([
-        ((s.labels[:, : examples.HEAD.stop].reshape(-1, 2, 2) - np.stack([s.points.holes, s.points.heads], 1)) @ s.axes.T)
-        / s.points.pitches[:, None, None]
+        (s.labels[:, : examples.HEAD.stop].reshape(-1, 2, 2) - np.stack([s.points.holes, s.points.heads], 1))
+        @ s.axes.T / s.points.pitches[:, None, None]
         for s in samples
     ])  # fmt: skip
     errors = (slots[..., channels.POINT_OFFSETS].unflatten(-1, (2, 2)) - offsets).abs().mean(-1)

@@ -21,7 +21,7 @@ def _load_shipped_weights(network: torch.nn.Module, name: str) -> None:
 
 
 def load_weights(network: torch.nn.Module, name: str, weights_path: Path | None) -> None:
-    """`weights_path` holds the output of an earlier run, or timm's ResNet-18 for the locator. None gives the shipped."""
+    """`weights_path` holds an earlier run, or timm's ResNet-18 for the locator. None gives the shipped."""
     if weights_path is None:
         _load_shipped_weights(network, name)
     else:

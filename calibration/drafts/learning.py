@@ -167,7 +167,8 @@ def learn_from_samples(detection: BoardDetection, names: Sequence[str]) -> Draft
     ].argmax(axis=1)
     if len(key_color_probabilities) == 2 and key_color_probabilities[0] == key_color_probabilities[1]:
         raise CalibrationError(
-            f"Both key pegs look {KEY_APPEARANCES[key_color_probabilities[0]]}. Place one of each kind beside row 1, or none."
+            f"Both key pegs look {KEY_APPEARANCES[key_color_probabilities[0]]}. "
+            "Place one of each kind beside row 1, or none."
         )
     colors = tuple(DraftColor(index, name, (index,)) for index, name in enumerate(names))
     return replace(draft, colors=colors, next_color_id=len(colors), is_confirmed=True)

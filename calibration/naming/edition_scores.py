@@ -14,7 +14,7 @@ from vision.types import Floats
 LIGHT_STEPS = np.array([[0.3, 0.3, 0.3], [0.09, 0, -0.11], [-0.04, 0.08, -0.04]])
 """The log channel gains between neighboring lights, in level, warmth and tint."""
 COLOR_DEVIATIONS = np.array([(0.13, 0.12, 0.26), (0.075, 0.055, 0.24)])
-"""In saturation, hue and level, beyond the light: of a color that was added by its name alone, and of a measured one."""
+"""In saturation, hue and level, beyond the light: of a color that was added by name, and of a measured one."""
 DEGREES_OF_FREEDOM = 12
 """Of the Student distribution of those deviations: glare and shadow displace some pegs far."""
 FOREIGN_PEG_COST, FOREIGN_BOARD_COST = 10, 4

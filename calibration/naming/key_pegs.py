@@ -14,6 +14,8 @@ PAIR_PRIORS = {(0, 1): 0.5, (2, 1): 0.4, (0, 3): 0.04, (2, 3): 0.04, (0, 2): 0.0
 """How often each two KEY_APPEARANCES are a set's key colors. Only a calibration can give the last two a meaning."""
 OUTLIER_PROBABILITY = 0.003
 """Of a key peg that looks like neither color of its set."""
+MIN_PAIR_SHARE = 10 * OUTLIER_PROBABILITY
+"""A key peg that gives its set's two colors less probability than this is doubted in proportion."""
 
 
 def infer_keys(slots: SlotEvidence) -> Keys:
@@ -36,15 +38,14 @@ def compute_key_states(slots: SlotEvidence, keys: Keys | None) -> Floats:
     )
     if keys:
         stated = KEY_APPEARANCES.index(keys.exact.looks), KEY_APPEARANCES.index(keys.misplaced.looks)
-        if stated[0] % 2 == stated[1] % 2:
-            pairs = np.array([stated])
-        else:  # a red peg may look black in the dark, and a white one yellow under a lamp
-            pairs = pairs[:-2, :: -1 if stated[0] % 2 else 1]
+        # A red peg may look black in the dark, and a white one yellow under a lamp.
+        dark_and_light_pairs = pairs[:-2, :: -1 if stated[0] % 2 else 1]
+        pairs = np.array([stated]) if stated[0] % 2 == stated[1] % 2 else dark_and_light_pairs
         log_priors = np.zeros(len(pairs))
     totals = looks[:, pairs].sum(axis=2)
     posteriors = compute_softmax(log_priors + np.log(totals[slots.is_peg] + OUTLIER_PROBABILITY).sum(axis=0))
     posteriors[len(PAIR_PRIORS) - 2 :] = 0
-    meanings = np.einsum("p,spm->sm", posteriors, looks[:, pairs] / (totals[..., None] + OUTLIER_PROBABILITY))
+    meanings = np.einsum("p,spm->sm", posteriors, looks[:, pairs] / np.maximum(totals[..., None], MIN_PAIR_SHARE))
     states = np.column_stack([1 - slots.filled, meanings * slots.filled[:, None]])
     return np.asarray(states * ((1 - slots.occluded) * slots.alignment_probability)[:, None])
 

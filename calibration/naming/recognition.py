@@ -13,7 +13,7 @@ from vision.board import BoardDetection
 
 # Scores and costs are natural log odds.
 MAX_MISMATCH_COST = 6
-"""For another number of rows, or key pegs of another color: rows can be miscounted, and red looks black in dim light."""
+"""For another number of rows, or other key colors: rows can be miscounted, and red looks black in dim light."""
 OTHER_SET_SCORE_PER_COLOR = 1.2
 """What a set of other plastics with the same everyday names scores against random colors."""
 MIN_SCORE_MARGIN = 4

@@ -205,9 +205,8 @@ def evaluate_photo(photo: Photo, rules: Rules, secret: Code | None = None) -> Ph
     if not secret and (is_mostly_wrong or (visible_secret and ambiguity and ambiguity.kind == "mistyped")):
         notes.append("The code that I see does not fit the rows, so I may have misread it. Please tell me the code.")
         verdict = Verdict("unsure", verdict.rows)
-    if verdict.status == "unsure" and any(
-        rows[number - 1].is_doubtful and rows[number - 1].keys for number in verdict.unreadable_rows
-    ):
+    read_rows = (rows[number - 1] for number in verdict.unreadable_rows)
+    if verdict.status == "unsure" and any(r.is_doubtful and r.keys and UNSURE not in r.guess for r in read_rows):
         notes.append("I am not sure enough of the pegs to accuse anybody. Take a closer photo from above.")
     if not photo.is_first_end_known:
         notes.append("I cannot tell which end is row 1. Put the shield in the picture.")

@@ -30,7 +30,7 @@ def locate_slots(encoding: Encoding, grid: Grid, key_offsets: Points) -> BoardGe
 
 
 def list_points(geometry: BoardGeometry, *, includes_border: bool) -> SlotPoints:
-    """The slots of the rows, then the secret's. The border follows: a row past each end, and a column past each side."""
+    """The slots of the rows, then the secret's, then the border: a row past each end, and a column past each side."""
     slots, hole_count, secret = geometry.slot_indices, geometry.hole_count, geometry.secret_indices
     border: list[tuple[Indices, tuple[int, int]]] = [
         *((slots[0], (0, -1)), (slots[-1], (0, 1))),

@@ -26,7 +26,7 @@ def frame_image(image: BgrImage) -> Floats:
 
 
 def list_tiles(image: BgrImage) -> list[Floats]:
-    """Crops at twice the scale of `frame_image`, which overlap and cover the image. None if they show no more detail."""
+    """Crops at twice the scale of `frame_image`, which overlap and cover the image, if they show more detail."""
     size, crop = np.array(image.shape[1::-1]), frame_image(image)
     centers = np.array([(0.5, 0.5), (0.27, 0.27), (0.73, 0.27), (0.27, 0.73), (0.73, 0.73)]) * size
     scale, angle = 1.85 * get_scale(crop), np.arctan2(crop[0, 1], crop[0, 0])

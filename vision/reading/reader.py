@@ -26,7 +26,7 @@ SETTLED_LOGIT = 3.5
 
 
 def _rate_grid(result: GridClassification) -> float:
-    """The log odds of the least certain dimension in view, or of the typical row. Without key holes, below any other."""
+    """The log odds of the least certain dimension in view, or of the typical row. Lowest without key holes."""
     board = result.board
     ends = compute_end_logits(result.row_logits)[result.is_row_visible[[0, -1]]]
     rows = board.evidence.fill_confidences[board.geometry.slot_indices[board.find_occupied_rows()]].prod(axis=1)

@@ -191,9 +191,9 @@ class BoardTracker:
             fit = renumber_slots(board, geometry)
         if fit:
             return self._read_board(image, track, fit, is_fit=True)
-        if is_in_place and not diagnose_image(image):
-            if self._is_marked or isinstance(board, DetectionFailure) or not _is_better_grid(board, track):
-                return self._read_board(image, track, None, is_fit=True)
+        is_replaced = not self._is_marked and isinstance(board, BoardDetection) and _is_better_grid(board, track)
+        if is_in_place and not is_replaced and not diagnose_image(image):
+            return self._read_board(image, track, None, is_fit=True)
         self._record_pass()
         lost_at = state.lost_at if isinstance(state, Lost) else self._timestamp
         if isinstance(failure := self._screen_board(image, track, board, lost_at), BoardDetection):
