@@ -99,7 +99,9 @@ class RowEventFinder:
             return True
         if self.game.outcome or self.is_clearing or row.guess_age < CHANGE_DEBOUNCE_SECONDS:
             return False
-        if row.guess != turn.guess and row.doubts & self._list_changed_holes(row):
+        # A change needs two strong readings: of the peg that was there, and of the one that is.
+        doubts = row.doubts | self.game.doubts.get(row.number, frozenset())
+        if row.guess != turn.guess and doubts & self._list_changed_holes(row):
             return False
         # A removed peg is on its way to another hole or to the box, unless blanks are allowed and it stays out.
         is_blank_intended = self.game.rules.allow_blanks and self.idle_seconds >= IDLE_TIMEOUT_SECONDS
@@ -177,6 +179,8 @@ class RowEventFinder:
         )
         if doubts and turn and is_wrong and not turn.wrong_answer and not self.is_clearing:
             yield ("unsure_keys", number, ()) if KEY_PEGS in doubts else ("unsure_peg", number, tuple(sorted(doubts)))
+        elif turn and row.is_full and (changed_holes := doubts & self._list_changed_holes(row)):
+            yield "unsure_peg", number, tuple(sorted(changed_holes))
         if self.idle_seconds < IDLE_TIMEOUT_SECONDS or self.is_clearing:
             return
         if unreadable_holes and turn and turn.is_locked and row.is_occupied:

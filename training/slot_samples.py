@@ -21,6 +21,8 @@ from vision.types import BgrImage, BoolArray
 MAX_HIT_SPACINGS, MIN_MISS_SPACINGS = 0.22, 0.38
 """From a point to the nearest hole of its kind. Between the two, it is not labelled as a hole or as none."""
 SECRET_ROW = 99
+EMPTY_BOARD_PROBABILITY = 0.35
+"""Every game begins with one, and without a peg to compare them with, bright holes pass for pegs."""
 SHARP_PROBABILITY = 0.35
 """Most photos have far more pixels than a render, and so are free of blur at its size."""
 
@@ -114,10 +116,10 @@ def _draw_points(rng: Generator, labels: Array, *, is_coarse: bool, is_decoy: bo
 
 
 def draw_samples(rng: Generator, path: Path) -> list[SlotSample]:
-    """One for each of the scene's positions with pegs, and seldom one for its empty board."""
+    """One for each of the scene's positions with pegs, and at times one for its empty board."""
     images, covered, scene_labels = _photograph_scene(rng, path)
     samples = []
-    for index in range(2 + (rng.random() < 0.06)):
+    for index in range(2 + (rng.random() < EMPTY_BOARD_PROBABILITY)):
         labels = scene_labels[index]
         is_queried = (labels[:, examples.COLUMN] >= 0) | (rng.random() < 0.3)
         is_queried &= (labels[:, examples.KIND] != channels.KEY) | (rng.random() < 0.98)

@@ -52,6 +52,9 @@ class SlotEvidence:
     def occlude_slots(self, is_occluded: BoolArray) -> Self:
         return replace(self, occluded=np.where(is_occluded, 1, self.occluded))
 
+    def doubt_slots(self, is_doubted: BoolArray, factor: float = 0.5) -> Self:
+        return replace(self, alignment_probability=self.alignment_probability * np.where(is_doubted, factor, 1))
+
     def resize_slots(self, slot_count: int) -> Self:
         """Drops the last slots, or appends fully occluded ones: a secret is not found in every image."""
         indices = np.arange(slot_count)

@@ -13,7 +13,7 @@ from engine.doubts import MIN_ACCUSING_CONFIDENCE, UnsureName
 from engine.scoring import BLANK, UNSURE, Code
 from engine.verdict import Row
 from vision.board import BoardDetection
-from vision.types import BoolArray
+from vision.types import BoolArray, Floats
 
 MIN_CONFIDENCE = 0.9
 """For a peg, an empty hole or a row's key counts to be stated."""
@@ -45,6 +45,11 @@ def _list_unsure_names(named: NamedPegs, samples: PegSamples, is_listed: BoolArr
     return tuple(unsure_names)
 
 
+def _apply_board_confidence(confidences: Floats, is_counted: BoolArray) -> Floats:
+    """Errors come together, so the mean doubt of the parts that are true in `is_counted` lowers every confidence."""
+    return np.asarray(confidences * (1 - (1 - confidences[is_counted]).sum() / (is_counted.sum() + 1)))
+
+
 def classify_board(board: BoardDetection, edition: Edition, known: KnownNames = KnownNames()) -> ClassifiedBoard:  # noqa: B008
     """The keys of `known` are slot indices. If a named edition does not fit, the board is read with standard names."""
     geometry, evidence = board.geometry, board.evidence
@@ -63,13 +68,20 @@ def classify_board(board: BoardDetection, edition: Edition, known: KnownNames = 
     names, confidences = np.full(len(evidence.filled), BLANK, object), evidence.fill_confidences
     names[peg_slots] = named.names
     confidences[peg_slots] *= named.confidences
+    is_played = board.find_occupied_rows()
+    is_counted = np.isin(np.arange(len(names)), code_slots[is_played]) & evidence.is_visible
+    confidences = _apply_board_confidence(confidences, is_counted)
     is_unsure = confidences < MIN_CONFIDENCE
     is_unsure[peg_slots[list(pinned)]] = False
     names[is_unsure] = UNSURE
     key_evidence = evidence.select_slots(key_slots.ravel())
     key_states = compute_key_states(key_evidence, edition.keys).reshape(*key_slots.shape, 3)
+    feedbacks, probabilities = zip(*map(count_key_pegs, key_states), strict=True)
+    key_confidences = _apply_board_confidence(
+        np.array(probabilities), is_played & evidence.is_visible[key_slots].all(axis=1)
+    )
     rows, row_confidences = [], []
-    for slots, (feedback, key_confidence) in zip(code_slots, map(count_key_pegs, key_states), strict=True):
+    for slots, feedback, key_confidence in zip(code_slots, feedbacks, key_confidences.tolist(), strict=True):
         rows.append(Row(tuple(names[slots]), None if key_confidence < MIN_CONFIDENCE else feedback))
         row_confidences.append((*confidences[slots].tolist(), key_confidence))
 
@@ -79,7 +91,7 @@ def classify_board(board: BoardDetection, edition: Edition, known: KnownNames = 
     is_sure = is_confirmed or confidences[geometry.secret_indices].prod() >= MIN_ACCUSING_CONFIDENCE
     return ClassifiedBoard(
         rows=tuple(rows),
-        occupied_rows=tuple(board.find_occupied_rows().tolist()),
+        occupied_rows=tuple(is_played.tolist()),
         confidences=tuple(row_confidences),
         unsure_names=_list_unsure_names(named, samples, names[peg_slots] != UNSURE),
         secret=secret if secret and is_sure and not {BLANK, UNSURE} & set(secret) else None,

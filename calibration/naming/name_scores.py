@@ -12,7 +12,7 @@ from vision.types import Floats
 SHADE_COST = 3
 """In log odds. Few boxes hold two shades of one color."""
 UNLISTED_COLOR_COST = 7
-NEIGHBOR_WEIGHT = 0.02
+NEIGHBOR_WEIGHT = 0.008
 """How readily a family calls a color by the name of its neighbor in one of these chains."""
 _CHAINS = ("yellow green teal blue purple pink red orange yellow", "white grey black", "orange brown")
 _NEIGHBORS = {pair for chain in map(str.split, _CHAINS) for pair in zip(chain + chain[1:], chain[1:] + chain)}  # noqa: B905

@@ -57,8 +57,10 @@ class NamedPegs:
     """For each channel, from a calibrated edition's light to that of the samples."""
 
     def get_name_confidence(self, index: int) -> float:
+        """A shade of the name that no other peg has is no rival to it."""
         name = self.names[index]
-        return float(self.name_probabilities[index, self.candidates.index(name)]) if name != UNSURE else 0
+        shades = {f"light {name}", f"dark {name}"} - set(self.names)
+        return float(self.name_probabilities[index] @ [other == name or other in shades for other in self.candidates])
 
 
 def name_pegs(samples: PegSamples, edition: Edition, known: KnownNames = KnownNames()) -> NamedPegs:  # noqa: B008

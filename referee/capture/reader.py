@@ -42,6 +42,8 @@ class ReadingContext:
     visible_code: Code = ()
     """As the reader itself has read it behind the shield. It is never given a code that was typed."""
     confirmed_colors: Mapping[str, str] = field(default_factory=dict)
+    hole_count: int | None = None
+    """The length of a code that was entered. It settles the board's width where the image is ambiguous."""
 
 
 NO_CONTEXT = ReadingContext()
@@ -132,6 +134,7 @@ def _needs_another_pass(board: ClassifiedBoard, pooled: PooledBoard, context: Re
 class BoardReader:
     def __init__(self, edition: Edition, color_hints: Sequence[str] = ()) -> None:
         self._color_hints = tuple(color_hints)
+        self._hole_count: int | None = None
         self.set_marking(None)
         self.set_edition(edition)
 
@@ -143,27 +146,31 @@ class BoardReader:
     def set_marking(self, marking: Marking | None) -> None:
         """Also forgets the tracked board."""
         self._marking, self._is_marking_checked, self._memory = marking, False, PegMemory()
-        self._tracker = BoardTracker(self._detect_marked_board if marking else None)
+        self._tracker = BoardTracker(self._detect_board, is_marked=marking is not None)
         self._still: tuple[BgrImage, BoardDetection | DetectionFailure] | None = None
 
-    def _detect_marked_board(self, image: BgrImage) -> BoardDetection | DetectionFailure:
+    def _detect_board(self, image: BgrImage) -> BoardDetection | DetectionFailure:
         """Corners must fit the frame that they were marked on. Later the board may have moved away from them."""
         is_checked, self._is_marking_checked = self._is_marking_checked, True
         if self._marking:
             with suppress(*[CalibrationError] * is_checked):
                 return self._marking.detect_board(image)
-        return detect_board(image, searches_tiles=False)
+        return detect_board(image, self._hole_count, searches_tiles=False)
 
     def get_peg_style(self, name: str) -> PegStyle:
         return self._get_style(name)
 
     def read_frame(self, frame: Frame, context: ReadingContext = NO_CONTEXT) -> BoardReading | DetectionFailure:
         """Returns the same object for as long as nothing changes in a video."""
+        self._hole_count = context.hole_count
         return self._read_still(frame.image, context) if frame.is_still else self._read_video_frame(frame, context)
 
     def _read_still(self, image: BgrImage, context: ReadingContext) -> BoardReading | DetectionFailure:
         if self._still is None or self._still[0] is not image:
-            self._still = image, self._marking.detect_board(image) if self._marking else detect_board(image)
+            self._still = (
+                image,
+                self._marking.detect_board(image) if self._marking else detect_board(image, self._hole_count),
+            )
         if isinstance(board := self._still[1], DetectionFailure):
             return board
         known = KnownNames(

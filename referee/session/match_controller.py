@@ -318,7 +318,7 @@ class MatchController:
     def _build_context(self) -> ReadingContext:
         game, known_rows = self.state.game, {}
         if game.layout is None or self._needs_reread:
-            return ReadingContext()
+            return ReadingContext(hole_count=len(game.secret.code) if game.secret else None)
         default = Alignment(Orientation(game.layout.first_end), game.layout.row_count)
         alignment = (self.snapshot and self.snapshot.alignment) or default
         guesses = {number: turn.changed_to or turn.guess for number, turn in game.turns.items()}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from calibration.editions.edition import Edition
-from engine.doubts import find_doubts
+from engine.doubts import MIN_NAME_CONFIDENCE, UnsureName, find_doubts
 from engine.notation import EVERYDAY_COLORS, SHADE_NAMES, format_code
 from engine.orientation import Orientation, find_first_end
 from engine.rules import Rules, validate_code_length
@@ -60,6 +60,12 @@ class Photo:
         return None if any(self.reading.open_ends) else len(self.reading.rows)
 
     @property
+    def unsure_names(self) -> list[UnsureName]:
+        """Colors in the rows that are told from the others, but whose names are not certain enough to be stated."""
+        names = {name for row in self.rows for name in row.guess}
+        return [c for c in self.reading.unsure_names if c.name in names and c.confidence < MIN_NAME_CONFIDENCE]
+
+    @property
     def may_hide_played_rows(self) -> bool:
         first, last = self.orientation.order_rows(self.reading.open_ends)
         return first or (last and len(self.rows) == len(self.reading.rows))
@@ -85,7 +91,10 @@ class PhotoReport:
         return ruling
 
     def serialize(self) -> JsonObject:
-        photo, rows = self.photo, serialize_rows(self.photo.rows)
+        photo, unsure_names = self.photo, {color.name: UNSURE for color in self.photo.unsure_names}
+        rows = serialize_rows(
+            [Row(tuple(unsure_names.get(name, name) for name in row.guess), row.keys) for row in photo.rows]
+        )
         for row, (*pegs, keys) in zip(rows, photo.orientation.order_rows(photo.reading.confidences), strict=False):
             guess_confidences = [round(value, 3) for value in photo.orientation.order_holes(pegs)]
             row["confidence"] = {"guess": guess_confidences, "keys": round(keys, 3)}
@@ -160,6 +169,7 @@ def _list_notes(photo: Photo) -> list[str]:
         notes.append(format_edition_mismatch(photo.edition.name))
     if photo.edition_note:
         notes.append(photo.edition_note)
+    notes += [f"The pegs that look {color.name} to me may be {color.alternative}." for color in photo.unsure_names]
     if not reading.has_key_holes:
         notes.append("I see no key holes on this board.")
     if reading.detection and reading.detection.has_other_board:

@@ -17,8 +17,9 @@ from vision.reading.dimensions import diagnose_grid, resize_grid
 from vision.reading.framing import frame_geometry
 from vision.reading.pooling import pool_evidence
 from vision.reading.reader import detect_board
+from vision.reading.stray_pegs import find_misplaced_slots
 
-HAND_OVER_ROWS_SECONDS = (10.8, 11.6)
+HAND_OVER_ROWS_SECONDS = (13.2, 14)
 
 
 @cache
@@ -108,3 +109,18 @@ def test_a_photo_with_a_hand_over_the_rows_blames_the_hand():
         board = detect_board(image)
         failure = board if isinstance(board, DetectionFailure) else diagnose_view(image, board)
         assert failure is DetectionFailure.COVERED
+
+
+def test_a_key_peg_that_no_slot_holds_marks_its_row_as_misplaced():
+    board, encoding = detect_sample("classic"), encode_sample("classic")
+    geometry, evidence = board.geometry, board.evidence
+    key_slots = geometry.slot_indices[:, geometry.hole_count :]
+    row_slots = key_slots[evidence.is_peg[key_slots].any(axis=1).argmax()]
+    assert not find_misplaced_slots(encoding, geometry, evidence).any()
+    missed = replace(evidence, filled=evidence.filled * ~np.isin(np.arange(len(evidence.filled)), row_slots))
+    assert np.flatnonzero(find_misplaced_slots(encoding, geometry, missed)).tolist() == row_slots.tolist()
+
+
+def test_the_length_of_the_code_restores_a_column_that_the_lattice_missed():
+    narrow_grid = get_grid("super-warm").select_cells(range(4), range(12))
+    assert arrange_grid(encode_sample("super-warm"), narrow_grid, 5).grid.hole_count == 5

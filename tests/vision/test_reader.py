@@ -58,6 +58,7 @@ def test_samples_are_located_and_read(name):
     [
         lambda image: cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE),
         lambda image: cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 75])[1], cv2.IMREAD_COLOR),
+        lambda image: cv2.imdecode(cv2.imencode(".webp", image, [cv2.IMWRITE_WEBP_QUALITY, 90])[1], cv2.IMREAD_COLOR),
         lambda image: image[1:, 1:],
         lambda image: cv2.transform(image, np.diag([0.46, 0.53, 0.58])),
         lambda image: cv2.copyMakeBorder(image, 930, 30, 1020, 20, cv2.BORDER_CONSTANT, value=(90, 110, 140)),
@@ -68,6 +69,7 @@ def test_samples_are_located_and_read(name):
     ids=[
         "rotated",
         "recompressed",
+        "WebP",
         "shifted",
         "dim and warm",
         "in a corner",

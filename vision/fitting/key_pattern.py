@@ -20,10 +20,11 @@ MIN_SPACING = 0.2
 """Between two key holes, in grid units."""
 MIN_KEY_STRENGTH, SPARE_MODE_COUNT = 0.05, 4
 # Scores are roughly log odds.
-KEY_HOLE_SCORE, IRREGULARITY_COST = 3, 6
-"""For a key hole of full strength, and per unit of a pattern's irregularity."""
+KEY_HOLE_SCORE, KEY_PEG_SCORE, IRREGULARITY_COST = 3, 1, 6
+"""For a key hole of full strength, for the log of its pegs' count, and per unit of a pattern's irregularity."""
 DROPPED_COLUMN_COST, MAX_FREE_HEAT = 3.75, 0.15
 """For taking a column for key holes, per unit by which its heat as code holes exceeds the second value."""
+EXPECTED_COUNT_SCORE = 8
 MAX_COLUMN_COUNT = 2 * channels.HOLE_COUNTS[-1] + 1
 
 
@@ -56,6 +57,15 @@ def _find_modes(heatmap: Floats, count: int) -> tuple[Points, Floats]:
     return points[modes], heatmap[y, x][modes]
 
 
+def _count_key_pegs(encoding: Encoding, grid: Grid, offsets: Points) -> Floats:
+    """For each of the `offsets` in row 0, the summed strength of the key pegs that stand there in any row."""
+    heads = encoding.find_peaks(channels.KEY_HEADS)
+    cells = grid.convert_to_cells(heads.points + encoding.sample_vectors(channels.TO_HOLE, heads.points))
+    across, along = np.moveaxis(cells[:, None] - offsets, 2, 0)
+    is_there = (np.hypot(across, along - along.round().clip(0, grid.row_count - 1))) < MIN_SPACING
+    return np.asarray(heads.strengths @ is_there)
+
+
 def measure_irregularities(patterns: Points) -> Floats:
     """For (pattern, hole, xy): 0 for holes that are evenly spaced, in one piece, symmetrical and level with the row."""
     distances = np.linalg.norm(patterns[:, :, None] - patterns[:, None], axis=-1)
@@ -79,23 +89,25 @@ def find_key_pattern(encoding: Encoding, grid: Grid) -> Arrangement:
     if len(modes) >= grid.hole_count:
         modes += (start, -0.5)
         choices = np.array(list(combinations(np.argsort(modes @ (1, 0.3)), grid.hole_count)))
-        scores = (KEY_HOLE_SCORE + np.log(strengths))[choices].sum(axis=1)
+        peg_scores = KEY_PEG_SCORE * np.log1p(_count_key_pegs(encoding, grid, modes))
+        scores = (KEY_HOLE_SCORE + np.log(strengths) + peg_scores)[choices].sum(axis=1)
         scores -= IRREGULARITY_COST * measure_irregularities(modes[choices])
         if scores.max() > 0:
             return Arrangement(grid, modes[choices[scores.argmax()]], float(scores.max()))
     return Arrangement(grid, np.zeros((0, 2)), 0)
 
 
-def arrange_grid(encoding: Encoding, grid: Grid) -> Arrangement | None:
+def arrange_grid(encoding: Encoding, grid: Grid, expected_hole_count: int | None = None) -> Arrangement | None:
     """Tries each side of `grid`, and fewer columns too, since key holes in line can pass for more code holes."""
     logits = encoding.sample_fields(grid.code_holes)[..., channels.HOLE_COUNT_LOGITS].mean(axis=(0, 1))
+    logits += EXPECTED_COUNT_SCORE * np.equal(channels.HOLE_COUNTS, expected_hole_count or 0)
     priors, options = dict(zip(channels.HOLE_COUNTS, compute_log_softmax(logits), strict=True)), []
     for _ in range(4):
         grid = grid.rotate_quarter_turn()
         if grid.hole_count > MAX_COLUMN_COUNT:
             continue
         strengths = encoding.sample_heatmap(channels.CODE_HOLES, grid.code_holes)
-        for count in (count for count in priors if count <= grid.hole_count <= 2 * count + 1):
+        for count in (n for n in priors if n - (n == expected_hole_count) <= grid.hole_count <= 2 * n + 1):
             option = find_key_pattern(encoding, grid.select_cells(range(count), range(grid.row_count)))
             # Columns that are left over must be explained as key holes.
             if option.key_offsets[:, 0].max(initial=count - 1) > grid.hole_count - 1.5:

@@ -17,11 +17,19 @@ from vision.model.inference import run_network
 from vision.model.patches import PATCH_PITCHES, PatchSource, Reference, SlotPoints, build_slot_inputs
 from vision.probability import compute_log_odds, compute_log_softmax, compute_sigmoid, compute_softmax
 from vision.reading.pooling import pool_evidence
+from vision.reading.stray_pegs import find_misplaced_slots
 from vision.types import BgrImage, BoolArray, Floats, Indices, Points
 
 MAX_PASS_COUNT = 4
 MAX_SETTLED_SHIFT = 0.07
 """In pitches. A pass counts if it moves the pegs less than this, since it then saw them where they are."""
+LOGIT_GAINS = np.array([1, 1.4, 1])
+"""For IS_HOLE, IS_OCCLUDED and IS_FILLED. Far more slots are covered in training than in a picture that is read."""
+HEAT_WEIGHT, HEAT_FLOOR, NEUTRAL_HEAT = 1.5, 0.18, 0.22
+BORDER_PRIOR = 3
+"""In log odds: against a column that has no key hole, and against an empty row before the first guess."""
+MAX_PEGS_PER_COLOR = 28
+"""No box holds more. So many alike are empty holes, through which a bright table or floor shows."""
 SETTLED_CONFIDENCE = 0.995
 """While a slot in view is less certain, a photo gets a mirrored pass too."""
 
@@ -41,7 +49,12 @@ class GridClassification:
 
 
 def _create_evidence(image: BgrImage, points: SlotPoints, slots: Floats, embeddings: Floats) -> SlotEvidence:
-    alignment, occluded, filled = compute_sigmoid(slots[:, : channels.IS_FILLED + 1]).T
+    alignment, occluded, filled = compute_sigmoid(slots[:, : channels.IS_FILLED + 1] * LOGIT_GAINS).T
+    pair_logits, is_code_peg = (
+        channels.compute_pair_logits(embeddings),
+        (filled > 0.5) & (points.kinds == channels.CODE),
+    )
+    filled[is_code_peg & ((pair_logits[:, is_code_peg] > 0).sum(axis=1) > MAX_PEGS_PER_COLOR)] = 0
     is_in_view = is_inside(np.where(filled[:, None] > 0.5, points.heads, points.holes), image.shape[1::-1])
     return SlotEvidence(
         filled=filled,
@@ -52,7 +65,7 @@ def _create_evidence(image: BgrImage, points: SlotPoints, slots: Floats, embeddi
         albedos=channels.convert_albedos(slots).clip(0, 1),
         albedo_errors=np.exp(slots[:, channels.ALBEDO_LOG_ERROR].clip(-4, 4) - 3),
         colors=measure_body_colors(image, points.heads, points.pitches * PATCH_PITCHES[points.kinds] / 8),
-        pair_logits=channels.compute_pair_logits(embeddings),
+        pair_logits=pair_logits,
     )
 
 
@@ -85,9 +98,22 @@ def _average_hole_logits(evidence: SlotEvidence, lines: Indices) -> Floats:
 def _pool_alignment(evidence: SlotEvidence, geometry: BoardGeometry) -> SlotEvidence:
     """A single hole can be hard to see, but holes come in whole rows and columns. Drops the border's slots."""
     slots = geometry.slot_indices
-    logits = np.minimum.outer(_average_hole_logits(evidence, slots), _average_hole_logits(evidence, slots.T))
+    column_logits = _average_hole_logits(evidence, slots.T)
+    column_logits[: geometry.hole_count] = column_logits[: geometry.hole_count].mean()
+    logits = np.minimum.outer(_average_hole_logits(evidence, slots), column_logits)
     alignment = np.append(compute_sigmoid(logits), np.ones(len(geometry.secret_indices)))
     return replace(evidence.select_slots(np.arange(len(alignment))), alignment_probability=alignment)
+
+
+def _add_heatmaps(encoding: Encoding, geometry: BoardGeometry, evidence: SlotEvidence) -> SlotEvidence:
+    """The locator's heatmaps of heads are a second opinion on which slots are filled, with other errors."""
+    heads, is_key = geometry.heads[: len(geometry.holes)], geometry.is_key
+    heats = np.where(
+        is_key, *(encoding.sample_heatmap(kind, heads) for kind in (channels.KEY_HEADS, channels.CODE_HEADS))
+    )
+    logits = compute_log_odds(evidence.filled)
+    logits[: len(heads)] += HEAT_WEIGHT * np.log(HEAT_FLOOR + heats / NEUTRAL_HEAT)
+    return replace(evidence, filled=compute_sigmoid(logits))
 
 
 def _update_board(image: BgrImage, board: BoardGeometry, points: SlotPoints) -> tuple[BoardGeometry, Floats]:
@@ -117,8 +143,14 @@ def classify_grid(encoding: Encoding, grid: Grid, key_offsets: Points) -> GridCl
     before, after = last[-1] + 1 + np.arange(2 * grid.row_count).reshape(2, -1)
     rows, columns = np.vstack([first, slots, last]), np.vstack([before, np.insert(slots.T, grid.hole_count, after, 0)])
     row_logits, column_logits = (_average_hole_logits(evidence, lines) for lines in (rows, columns))
+    # A row has as many key holes as code holes, and play starts in an end row.
+    column_logits[[0, grid.hole_count + 1]] -= BORDER_PRIOR * (len(key_offsets) > 0)
+    is_played = evidence.is_peg[rows[:, : grid.hole_count]].mean(axis=1) > 0.5
+    row_logits[[0, -1]] -= BORDER_PRIOR * (is_played[[1, -2]] & ~is_played[[0, -1]])
     is_row_visible = evidence.is_visible[rows].mean(axis=1) > 0.5
     shield_end = find_shield_end(encoding, grid, geometry.heads[geometry.secret_indices])
     evidence, secret_mask = _pool_alignment(evidence, geometry), encoding.masks[channels.SECRET_MASK]
+    evidence = _add_heatmaps(encoding, geometry, evidence)
+    evidence = evidence.doubt_slots(find_misplaced_slots(encoding, geometry, evidence))
     board = BoardDetection(geometry, evidence, (False, False), shield_end, board_color, encoding.crop, secret_mask)
     return GridClassification(board, row_logits, is_row_visible, *np.split(column_logits, [grid.hole_count + 2]))

@@ -76,13 +76,16 @@ def diagnose_grid(encoding: Encoding, result: GridClassification) -> DetectionFa
             return DetectionFailure.NO_BOARD
     if is_whole and geometry.row_count not in ROW_COUNT_RANGE:
         return DetectionFailure.NO_BOARD
-    is_unclear = compute_end_logits(columns).min() < 0 or columns[1:-1].min() < MIN_SURE_LOGIT
+    is_unclear = compute_end_logits(columns).min() < 0 or columns[1:-1].mean() < MIN_SURE_LOGIT
+    # Rows cannot be numbered from an end that is in view and may go on.
+    is_end_doubtful = (compute_end_logits(result.row_logits) < 0) & result.is_row_visible[[0, -1]]
+    is_unclear |= (is_end_doubtful & result.board.find_occupied_rows()[[0, -1]]).any()
     return DetectionFailure.UNCLEAR if is_unclear or (result.key_logits < 0).any() else None
 
 
-def find_grid(encoding: Encoding) -> GridClassification | DetectionFailure:
+def find_grid(encoding: Encoding, expected_hole_count: int | None) -> GridClassification | DetectionFailure:
     failure = DetectionFailure.NO_BOARD
-    if (grid := fit_grid(encoding)) and (arrangement := arrange_grid(encoding, grid)):
+    if (grid := fit_grid(encoding)) and (arrangement := arrange_grid(encoding, grid, expected_hole_count)):
         result = resize_grid(encoding, arrangement)
         if (diagnosis := diagnose_grid(encoding, result)) is None:
             return result

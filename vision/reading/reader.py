@@ -8,6 +8,7 @@ import numpy as np
 from vision.board import BoardDetection, BoardGeometry
 from vision.failures import DetectionFailure
 from vision.fitting.grid import Grid
+from vision.fitting.grid_matching import renumber_slots
 from vision.fitting.key_pattern import find_key_pattern
 from vision.geometry import measure_distances
 from vision.model import channels
@@ -18,6 +19,7 @@ from vision.reading.classification import GridClassification, classify_grid
 from vision.reading.diagnosis import diagnose_image, diagnose_light
 from vision.reading.dimensions import MIN_PITCH_PIXELS, compute_end_logits, find_grid
 from vision.reading.framing import frame_geometry, frame_region, is_detailed_enough
+from vision.reading.pooling import pool_evidence
 from vision.types import BgrImage, Points
 
 MAX_ATTEMPT_COUNT = 4
@@ -35,7 +37,17 @@ def _rate_grid(result: GridClassification) -> float:
     return float(min(logits)) if len(result.key_logits) else -np.inf
 
 
-def _search_grid(overview: Encoding) -> BoardDetection | DetectionFailure:
+def _combine_attempts(results: list[GridClassification]) -> BoardDetection:
+    """The best grid, with the evidence of every attempt that found it. The surest attempt alone is overconfident."""
+    best = max(results, key=_rate_grid).board
+    matches = [match for result in results if (match := renumber_slots(result.board, best.geometry))]
+    evidence = pool_evidence([match.evidence.resize_slots(len(best.geometry.heads)) for match in matches])
+    has_more_rows = any(result.board.geometry.row_count > best.geometry.row_count for result in results)
+    first, last = np.logical_or(best.open_ends, has_more_rows).tolist()
+    return replace(best, evidence=evidence, open_ends=(first, last))
+
+
+def _search_grid(overview: Encoding, expected_hole_count: int | None) -> BoardDetection | DetectionFailure:
     """Each pass of the locator chooses the next one's crop."""
     results, failure, encoding = [], DetectionFailure.NO_BOARD, overview
     has_other_board = len(overview.find_rows_regions()) > 1
@@ -44,22 +56,24 @@ def _search_grid(overview: Encoding) -> BoardDetection | DetectionFailure:
             break
         if attempt or has_other_board or not is_detailed_enough(overview.crop, crop):
             encoding = Encoding(overview.image, flip_crop(zoom_crop(crop, 0.8 if attempt == 2 else 1), attempt))
-        if isinstance(result := find_grid(encoding), DetectionFailure):
+        if isinstance(result := find_grid(encoding, expected_hole_count), DetectionFailure):
             failure = result if failure is DetectionFailure.NO_BOARD else failure
             continue
         results.append(result)
         if _rate_grid(result) > SETTLED_LOGIT:
             break
-    return replace(max(results, key=_rate_grid).board, has_other_board=has_other_board) if results else failure
+    return replace(_combine_attempts(results), has_other_board=has_other_board) if results else failure
 
 
-def detect_board(image: BgrImage, *, searches_tiles: bool = True) -> BoardDetection | DetectionFailure:
+def detect_board(
+    image: BgrImage, expected_hole_count: int | None = None, *, searches_tiles: bool = True
+) -> BoardDetection | DetectionFailure:
     """With `searches_tiles`, a board that is too small for the first pass is looked for in parts of the image."""
     if failure := diagnose_image(image):
         return failure
-    board = _search_grid(Encoding(image, frame_image(image)))
+    board = _search_grid(Encoding(image, frame_image(image)), expected_hole_count)
     for crop in list_tiles(image) if searches_tiles and board is DetectionFailure.NO_BOARD else ():
-        if isinstance(tile_board := _search_grid(Encoding(image, crop)), BoardDetection):
+        if isinstance(tile_board := _search_grid(Encoding(image, crop), expected_hole_count), BoardDetection):
             return tile_board
     is_dark = board is DetectionFailure.NO_BOARD and diagnose_light(image) is DetectionFailure.DARK
     return DetectionFailure.DARK if is_dark else board
@@ -67,7 +81,7 @@ def detect_board(image: BgrImage, *, searches_tiles: bool = True) -> BoardDetect
 
 def redetect_board(image: BgrImage, geometry: BoardGeometry) -> BoardDetection | DetectionFailure:
     """Fits the grid and its ends afresh, in one pass over the region of `geometry`."""
-    result = diagnose_image(image) or find_grid(Encoding(image, frame_geometry(geometry)))
+    result = diagnose_image(image) or find_grid(Encoding(image, frame_geometry(geometry)), geometry.hole_count)
     return result if isinstance(result, DetectionFailure) else result.board
 
 

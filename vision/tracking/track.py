@@ -9,9 +9,12 @@ import numpy as np
 from vision.board import BoardDetection, BoardGeometry, SlotEvidence
 from vision.fitting.slots import list_points
 from vision.geometry import create_scaling, to_homography
+from vision.model.encoding import Encoding
 from vision.model.patches import PatchSource, Reference
 from vision.reading.classification import reread_board
+from vision.reading.framing import frame_geometry
 from vision.reading.pooling import pool_evidence
+from vision.reading.stray_pegs import find_misplaced_slots
 from vision.tracking.activity import MOTION_RADIUS_PITCHES, REST_SECONDS, ActivityMonitor
 from vision.tracking.changes import is_near
 from vision.tracking.masks import fill_discs, fill_hull
@@ -24,6 +27,8 @@ MAX_PASS_COUNT = 4
 HAND_TIMEOUT_SECONDS = 5.0
 """Fingers do not hold a peg motionless for this long, so a hand that rests beside a row stops blocking it."""
 SLOT_RADIUS_PITCHES = 0.4
+MISPLACED_FACTOR = 0.99
+"""For each key slot of a row with a stray peg. Its counts are still stated, but accuse nobody."""
 
 _PEG_IDS = itertools.count()
 
@@ -74,6 +79,10 @@ class BoardTrack:
         self._peg_ids = _create_peg_ids(len(board.geometry.holes))
         self._empty_board: tuple[PatchSource, BoardGeometry, Indices] | None = None
         self._tracked: TrackedBoard | None = None
+        self.is_misplaced = np.zeros(len(board.geometry.holes) + board.geometry.hole_count, bool)
+        """For each slot, whether the latest check found a stray key peg in its row."""
+        self.are_keys_unchecked = False
+        """Whether something has changed among the key holes since that check."""
         self.is_hand_waiting = False
         """Whether slots are withheld because a hand is near them."""
         self._add_pass(image, board, timestamp, is_fit=True)
@@ -118,6 +127,13 @@ class BoardTrack:
                 source, np.asarray(cv2.findHomography(geometry.holes, empty_geometry.holes)[0], float), empty_rows
             )
         self._add_pass(image, reread_board(image, board, reference, pass_index), timestamp, is_fit=is_fit)
+
+    def check_key_slots(self, image: BgrImage) -> bool:
+        """Faint key holes can be misplaced on an empty board, and only pegs show it. Returns whether a pass is due."""
+        geometry, previous, self.are_keys_unchecked = self.geometry, self.is_misplaced, False
+        evidence = self.pooled.detection.evidence.resize_slots(len(previous))
+        self.is_misplaced = find_misplaced_slots(Encoding(image, frame_geometry(geometry)), geometry, evidence)
+        return not np.array_equal(self.is_misplaced, previous)
 
     def _remember_empty_rows(self, image: BgrImage, board: BoardDetection) -> None:
         """Keeps the latest of the frames with the most empty rows. Key pegs may be misread, so they have no say."""
@@ -174,6 +190,7 @@ class BoardTrack:
         is_replaced = np.append(is_read & activity.is_touched & may_differ, [is_fit] * secret_count)
         is_contradicted = is_accepted & ~is_replaced & evidence.is_visible & (evidence.is_peg != previous.is_peg)
         self._peg_ids = np.where(is_replaced[:slot_count], _create_peg_ids(slot_count), self._peg_ids)
+        self.are_keys_unchecked |= bool(is_near(activity.changes.changed, geometry.holes[geometry.is_key], 0.5).any())
         self._update_reference(is_hand, is_read, is_fit=is_fit)
         activity.record_pass(timestamp, is_read)
         if is_read.all():
@@ -184,7 +201,8 @@ class BoardTrack:
         pass_counts = np.sum([earlier.is_visible for earlier in self._passes], axis=0)
         secret_pass_count = int(pass_counts[slot_count:].min()) * (not is_secret_disturbed)
         is_accepted[slot_count:] = secret_pass_count > 1
-        pooled = pool_evidence(self._passes).occlude_slots(~is_accepted).resize_slots(len(geometry.heads))
+        pooled = pool_evidence(self._passes).doubt_slots(self.is_misplaced, MISPLACED_FACTOR)
+        pooled = pooled.occlude_slots(~is_accepted).resize_slots(len(geometry.heads))
         has_conflict = bool(is_contradicted[:slot_count].any()) or secret_pass_count == 1
         self.pooled: PooledBoard = PooledBoard(
             replace(board, evidence=pooled), self._peg_ids, pass_counts[:slot_count], is_read, has_conflict

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from math import inf, isclose
 
 import cv2
@@ -12,7 +11,7 @@ from vision.board import BoardDetection
 from vision.failures import DetectionFailure
 from vision.fitting.grid_matching import renumber_slots
 from vision.reading.diagnosis import diagnose_image, diagnose_light
-from vision.reading.reader import detect_board, redetect_board
+from vision.reading.reader import redetect_board
 from vision.tracking.activity import LONG_REST_SECONDS
 from vision.tracking.track import HAND_TIMEOUT_SECONDS, BoardTrack, TrackedBoard
 from vision.types import BgrImage
@@ -72,23 +71,22 @@ def _create_thumbnail(image: BgrImage) -> BgrImage:
 
 
 def _is_better_grid(board: BoardDetection, track: BoardTrack) -> bool:
-    """For a board that has not moved. Once pegs are on it, only rows that come into view change its grid."""
+    """For a board that has not moved. Once pegs are on it, only more rows or more pegs change its grid."""
     tracked = track.pooled.detection
     if not board.evidence.is_visible[: len(board.geometry.holes)].all() and not any(tracked.open_ends):
         return False
+    if track.is_misplaced.any() and board.geometry.dimensions == tracked.geometry.dimensions:
+        return bool(board.evidence.fill_confidences[board.evidence.is_peg].sum() > tracked.evidence.is_peg.sum() + 0.5)
     has_more_rows = any(tracked.open_ends) and board.geometry.row_count > tracked.geometry.row_count
     return has_more_rows or not (tracked.find_occupied_rows().any() or any(board.open_ends))
 
 
 class BoardTracker:
-    """With `detect_marked`, it finds the board by that function instead, and never replaces its grid while it rests."""
+    """`detect` searches a whole frame. A grid that `is_marked` is never replaced while it rests."""
 
-    def __init__(self, detect_marked: Detector | None = None) -> None:
+    def __init__(self, detect: Detector, *, is_marked: bool) -> None:
         self.state: TrackerState = Searching()
-        self._is_marked, self._detect = (
-            detect_marked is not None,
-            detect_marked or partial(detect_board, searches_tiles=False),
-        )
+        self._is_marked, self._detect = is_marked, detect
         self._timestamp = self._read_at = self._registered_at = -inf
         self._next_pass_at, self._pass_index = inf, 0
 
@@ -171,6 +169,8 @@ class BoardTracker:
         # An arm that hides the board's features usually passes within this time.
         is_overdue = timestamp - max(self._registered_at, self._read_at) >= LONG_REST_SECONDS
         needs_fit = timestamp - self._read_at >= LONG_REST_SECONDS and track.activity.has_lasting_end_change(timestamp)
+        if track.are_keys_unchecked and track.activity.get_rest_seconds(timestamp).min() >= LONG_REST_SECONDS:
+            needs_fit |= track.check_key_slots(image)
         if is_overdue or needs_fit or track.activity.is_pass_due(timestamp):
             self._pass_index = 0
         elif timestamp >= self._next_pass_at and track.activity.is_at_rest(timestamp):

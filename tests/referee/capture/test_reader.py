@@ -17,9 +17,9 @@ from vision.model import inference
 from vision.tracking import tracker
 
 DISTURBANCES = [films.add_flicker, films.add_noise, films.add_shake, films.add_color_drift]
-SECOND_GUESS_SECONDS = (9.8, 12.5)
-LAST_PEG_HELD_SECONDS = 11.87
-COVERED_SECONDS = (10.8, 11.2, 11.6)
+SECOND_GUESS_SECONDS = (11.4, 15)
+LAST_PEG_HELD_SECONDS = 14.07
+COVERED_SECONDS = (13.2, 13.6, 13.9)
 FIRST_GUESSES = (("red", "red", "blue", "blue"), ("red", "green", "green", "yellow"))
 
 
@@ -83,7 +83,7 @@ def test_peg_between_fingers_is_not_read():
 @pytest.mark.parametrize("seconds", COVERED_SECONDS)
 def test_hand_over_a_board_in_frame_is_reported_as_covering_it(seconds):
     camera, covered_image = Camera(), read_demo_frames(seconds, seconds + 0.1)[0]
-    camera.start_game(read_demo_frames(10, 10.1)[0])
+    camera.start_game(read_demo_frames(11, 11.1)[0])
     result = camera.send_still_scene(covered_image, 1.5)
     assert result is DetectionFailure.COVERED or (result.is_busy and result.advice is DetectionFailure.COVERED)
     result = BoardReader(Edition()).read_frame(Frame(0, covered_image, is_still=True))
@@ -147,7 +147,7 @@ def test_exchanged_peg_in_a_called_row_is_read_as_it_is_now():
 
 def test_called_rows_that_are_cleared_read_as_empty():
     camera = Camera()
-    assert len(get_guesses(camera.start_game(read_demo_frames(13, 13.1)[0]))) == 2
+    assert len(get_guesses(camera.start_game(read_demo_frames(15, 15.1)[0]))) == 2
     reading = camera.send_still_scene(read_demo_frames(0, 0.1)[0], 1)
     assert {name for row in reading.rows for name in row.guess} == {BLANK}
 

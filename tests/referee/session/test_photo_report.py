@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from calibration.editions.edition import Edition
+from engine.doubts import UnsureName
 from engine.rules import Rules
-from engine.scoring import Feedback
+from engine.scoring import UNSURE, Feedback
 from engine.verdict import Row
 from referee.session.photo_report import evaluate_photo, read_photo
 from tests.support import load_sample
@@ -28,3 +30,24 @@ def test_an_accusation_needs_more_confidence_than_a_reading(confidence, expected
     report = evaluate_photo(photo, Rules(), ("white",) * 4)
     assert report.verdict.status == expected_status
     assert any("not sure enough" in note for note in report.notes) == (expected_status == "unsure")
+
+
+def test_the_headline_says_that_a_cropped_board_was_judged_in_part():
+    report = evaluate_photo(read_photo(load_sample("classic")[:, 193:], Edition()), Rules())
+    assert report.verdict.status == "fair"
+    assert "some rows may be out of sight" in report.build_ruling().headline
+
+
+def test_a_note_says_which_of_two_boards_was_read():
+    image = load_sample("classic")
+    report = evaluate_photo(read_photo(np.vstack([image, image]), Edition()), Rules())
+    assert len([note for note in report.notes if "more than one board" in note]) == 1
+
+
+def test_an_unsure_name_is_not_stated_and_leaves_the_verdict_alone():
+    photo = read_photo(load_sample("classic"), Edition())
+    reading = replace(photo.reading, unsure_names=(UnsureName("green", "teal", 0.6, "#2e9147"),))
+    output = evaluate_photo(replace(photo, reading=reading), Rules()).serialize()
+    expected_guesses = [[UNSURE if name == "green" else name for name in row.guess] for row in photo.rows]
+    assert [list(row["guess"]) for row in output["rows"]] == expected_guesses
+    assert (output["verdict"]["status"], output["notes"]) == ("fair", ["The pegs that look green to me may be teal."])

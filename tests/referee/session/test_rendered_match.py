@@ -9,7 +9,7 @@ from referee.session.configuration import RunOptions
 from referee.session.session import Session
 from tests.support import DEMO, DEMO_CODE, EXPECTED_DEMO_CALLS
 
-PHOTO_SECONDS = (0, 10, 20, 28, 42)
+PHOTO_SECONDS = (0, 11, 20, 26, 47)
 """Moments without a hand: the empty board, row 1, row 2 answered wrongly, row 2 mended, and the end."""
 
 

@@ -176,6 +176,13 @@ def test_marked_corners_can_be_removed(start_session):
     assert not driver.view.is_marked and driver.marking is None
 
 
+def test_marked_corners_end_with_their_source_and_the_view_says_so(start_session):
+    driver = start_session()
+    driver.submit(commands.SetMarking(((0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)), 4, 7))
+    driver.session.watch_live("photos")
+    assert (driver.view.is_marked, driver.marking) == (False, None)
+
+
 @pytest.mark.parametrize(
     "name", ["9" * 5000 + ".jpg", "../settings.json", "0.json", "1.row99.holes.jpg", "events.jsonl"]
 )
