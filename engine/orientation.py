@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.rows import Row
+from engine.scoring import BLANK, UNSURE
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +29,12 @@ class Orientation:
 
 def find_first_end(rows: Sequence[Row], occupied_rows: Sequence[bool], shield_end: int | None) -> int | None:
     """The end that the filled rows start from; on a full board, the end away from the cracked row or the shield."""
-    filled_indices = [index for index, is_occupied in enumerate(occupied_rows) if is_occupied]
-    if filled_indices:
+    named_rows = [bool(set(row.guess) - {BLANK, UNSURE}) for row in rows]
+    for filled_indices in (
+        [index for index, flag in enumerate(flags) if flag] for flags in (occupied_rows, named_rows)
+    ):
+        if not filled_indices:
+            break
         first_gap, last_gap = filled_indices[0], len(rows) - 1 - filled_indices[-1]
         if first_gap != last_gap:
             return int(last_gap < first_gap)

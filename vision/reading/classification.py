@@ -25,7 +25,9 @@ MAX_SETTLED_SHIFT = 0.07
 """In pitches. A pass counts if it moves the pegs less than this, since it then saw them where they are."""
 LOGIT_GAINS = np.array([1, 1.4, 1])
 """For IS_HOLE, IS_OCCLUDED and IS_FILLED. Far more slots are covered in training than in a picture that is read."""
-HEAT_WEIGHT, HEAT_FLOOR, NEUTRAL_HEAT = 1.5, 0.18, 0.22
+HEAT_WEIGHTS = np.array([3, 1.5, 3])
+"""By slot kind."""
+HEAT_FLOOR, NEUTRAL_HEAT = 0.18, 0.22
 BORDER_PRIOR = 3
 """In log odds: against a column that has no key hole, and against an empty row before the first guess."""
 MAX_PEGS_PER_COLOR = 28
@@ -54,7 +56,7 @@ def _create_evidence(image: BgrImage, points: SlotPoints, slots: Floats, embeddi
         channels.compute_pair_logits(embeddings),
         (filled > 0.5) & (points.kinds == channels.CODE),
     )
-    filled[is_code_peg & ((pair_logits[:, is_code_peg] > 0).sum(axis=1) > MAX_PEGS_PER_COLOR)] = 0
+    filled[is_code_peg & ((pair_logits[:, is_code_peg] > 0).sum(axis=1) > MAX_PEGS_PER_COLOR)] = 0.02
     is_in_view = is_inside(np.where(filled[:, None] > 0.5, points.heads, points.holes), image.shape[1::-1])
     return SlotEvidence(
         filled=filled,
@@ -105,14 +107,11 @@ def _pool_alignment(evidence: SlotEvidence, geometry: BoardGeometry) -> SlotEvid
     return replace(evidence.select_slots(np.arange(len(alignment))), alignment_probability=alignment)
 
 
-def _add_heatmaps(encoding: Encoding, geometry: BoardGeometry, evidence: SlotEvidence) -> SlotEvidence:
+def _add_heatmaps(encoding: Encoding, points: SlotPoints, evidence: SlotEvidence) -> SlotEvidence:
     """The locator's heatmaps of heads are a second opinion on which slots are filled, with other errors."""
-    heads, is_key = geometry.heads[: len(geometry.holes)], geometry.is_key
-    heats = np.where(
-        is_key, *(encoding.sample_heatmap(kind, heads) for kind in (channels.KEY_HEADS, channels.CODE_HEADS))
-    )
-    logits = compute_log_odds(evidence.filled)
-    logits[: len(heads)] += HEAT_WEIGHT * np.log(HEAT_FLOOR + heats / NEUTRAL_HEAT)
+    heatmaps = channels.CODE_HEADS, channels.KEY_HEADS, channels.SECRET_HEADS
+    heats = np.choose(points.kinds, [encoding.sample_heatmap(channel, points.heads) for channel in heatmaps])
+    logits = compute_log_odds(evidence.filled) + HEAT_WEIGHTS[points.kinds] * np.log(HEAT_FLOOR + heats / NEUTRAL_HEAT)
     return replace(evidence, filled=compute_sigmoid(logits))
 
 
@@ -137,6 +136,7 @@ def reread_board(
 def classify_grid(encoding: Encoding, grid: Grid, key_offsets: Points) -> GridClassification:
     image, geometry = encoding.image, locate_slots(encoding, grid, key_offsets)
     points, evidence = _read_points(image, list_points(geometry, includes_border=True), None, 0, 2)
+    evidence = _add_heatmaps(encoding, points, evidence)
     geometry, board_color = _update_board(image, geometry, points)
     slots, count = geometry.slot_indices, len(geometry.heads)
     first, last = count + np.arange(2 * slots.shape[1]).reshape(2, -1)
@@ -150,7 +150,6 @@ def classify_grid(encoding: Encoding, grid: Grid, key_offsets: Points) -> GridCl
     is_row_visible = evidence.is_visible[rows].mean(axis=1) > 0.5
     shield_end = find_shield_end(encoding, grid, geometry.heads[geometry.secret_indices])
     evidence, secret_mask = _pool_alignment(evidence, geometry), encoding.masks[channels.SECRET_MASK]
-    evidence = _add_heatmaps(encoding, geometry, evidence)
     evidence = evidence.doubt_slots(find_misplaced_slots(encoding, geometry, evidence))
     board = BoardDetection(geometry, evidence, (False, False), shield_end, board_color, encoding.crop, secret_mask)
     return GridClassification(board, row_logits, is_row_visible, *np.split(column_logits, [grid.hole_count + 2]))

@@ -90,6 +90,6 @@ def find_grid(encoding: Encoding, expected_hole_count: int | None) -> GridClassi
         if (diagnosis := diagnose_grid(encoding, result)) is None:
             return result
         failure = diagnosis
-    has_holes = len(encoding.find_peaks(channels.CODE_HOLES).points) > channels.HOLE_COUNTS[0]
+    has_holes = (encoding.find_peaks(channels.CODE_HOLES).strengths > 0.5).sum() > channels.HOLE_COUNTS[0]
     is_covered = (encoding.masks[channels.HAND_MASK] * encoding.masks[channels.ROWS_MASK]).max() > 0.5
     return DetectionFailure.COVERED if has_holes and is_covered else failure

@@ -9,12 +9,12 @@ from vision.model import channels
 from vision.model.encoding import Encoding
 from vision.types import BoolArray
 
-MIN_STRAY_DISTANCE, MAX_STRAY_DISTANCE = 0.3, 0.8
+MIN_STRAY_DISTANCE, MAX_STRAY_DISTANCE = 0.3, 0.6
 """In pitches: from every peg that was read, and from the nearest column of key holes."""
 
 
 def find_misplaced_slots(encoding: Encoding, geometry: BoardGeometry, evidence: SlotEvidence) -> BoolArray:
-    """For each of `evidence`'s slots, whether it is a key slot in a row with a stray key peg."""
+    """For each of `evidence`'s slots, whether it is a key slot in a played row with a stray key peg."""
     slots, heads = geometry.slot_indices[:, geometry.hole_count :], encoding.find_peaks(channels.KEY_HEADS)
     pegs = np.flatnonzero(evidence.filled[: len(geometry.holes)] > 0.5)
     holes = heads.points + encoding.sample_vectors(channels.TO_HOLE, heads.points)
@@ -28,5 +28,6 @@ def find_misplaced_slots(encoding: Encoding, geometry: BoardGeometry, evidence: 
         heads.strengths > 0.5
     )
     is_misplaced = np.zeros(len(evidence.filled), bool)
-    is_misplaced[slots[np.isin(np.arange(geometry.row_count), y[is_stray].round())]] = True
+    has_guess = evidence.is_peg[geometry.slot_indices[:, : geometry.hole_count]].any(axis=1)
+    is_misplaced[slots[has_guess & np.isin(np.arange(geometry.row_count), y[is_stray].round())]] = True
     return is_misplaced

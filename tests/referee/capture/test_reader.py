@@ -224,6 +224,15 @@ def test_photos_in_very_different_light_keep_their_names(name):
         assert all(new in (old, UNSURE) for old, new in zip(guess, bright.rows[index].guess, strict=True))
 
 
+def test_a_photo_in_which_most_pegs_are_unreadable_is_refused(monkeypatch):
+    board = read_still("classic").detection
+    doubtful = replace(board, evidence=board.evidence.doubt_slots(board.evidence.is_peg))
+    monkeypatch.setattr("referee.capture.reader.detect_board", lambda *_: doubtful)
+    assert (
+        BoardReader(Edition()).read_frame(Frame(0, load_sample("classic"), is_still=True)) is DetectionFailure.UNCLEAR
+    )
+
+
 def test_known_rows_of_another_game_rename_no_peg():
     reader, expected = BoardReader(Edition()), read_still("classic")
     renaming = {"yellow": "blue", "blue": "green", "green": "white", "white": "black", "black": "yellow"}

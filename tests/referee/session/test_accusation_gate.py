@@ -131,6 +131,15 @@ def test_a_peg_is_changed_only_on_a_strong_reading(start_session):
     assert driver.wait(1) == ["changed"]
 
 
+def test_a_peg_that_was_called_on_a_weak_reading_is_asked_about_and_not_called_changed(start_session):
+    driver = start_session(CODE)
+    driver.confidences[1, 4] = WEAK
+    driver.play_rows(CODE, "rrww")
+    driver.set_row(1, "rrwk")
+    driver.confidences.clear()
+    assert (driver.wait(3), list_question_topics(driver)) == (["question"], ["unsure_peg"])
+
+
 def test_the_end_of_a_source_accuses_nobody_of_a_short_answer(start_session):
     driver = start_session(CODE)
     driver.place_guess(1, "rgww")
