@@ -190,7 +190,8 @@ class BoardTrack:
         is_replaced = np.append(is_read & activity.is_touched & may_differ, [is_fit] * secret_count)
         is_contradicted = is_accepted & ~is_replaced & evidence.is_visible & (evidence.is_peg != previous.is_peg)
         self._peg_ids = np.where(is_replaced[:slot_count], _create_peg_ids(slot_count), self._peg_ids)
-        self.are_keys_unchecked |= bool(is_near(activity.changes.changed, geometry.holes[geometry.is_key], 0.5).any())
+        key_holes = geometry.holes[geometry.is_key & is_read & activity.is_touched]
+        self.are_keys_unchecked |= bool(is_near(activity.changes.changed, key_holes, 0.5).any())
         self._update_reference(is_hand, is_read, is_fit=is_fit)
         activity.record_pass(timestamp, is_read)
         if is_read.all():
