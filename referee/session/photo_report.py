@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from calibration.editions.edition import Edition
-from engine.doubts import MIN_NAME_CONFIDENCE, UnsureName, find_doubts
+from calibration.naming.classifier import MIN_CONFIDENCE
+from engine.doubts import UnsureName, find_doubts
 from engine.notation import EVERYDAY_COLORS, SHADE_NAMES, format_code
 from engine.orientation import Orientation, find_first_end
 from engine.rules import Rules, validate_code_length
@@ -63,7 +64,7 @@ class Photo:
     def unsure_names(self) -> list[UnsureName]:
         """Colors in the rows that are told from the others, but whose names are not certain enough to be stated."""
         names = {name for row in self.rows for name in row.guess}
-        return [c for c in self.reading.unsure_names if c.name in names and c.confidence < MIN_NAME_CONFIDENCE]
+        return [c for c in self.reading.unsure_names if c.name in names and c.confidence < MIN_CONFIDENCE]
 
     @property
     def may_hide_played_rows(self) -> bool:
