@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from vision.geometry import get_scale, transform_points
+from vision.probability import compute_log_odds, compute_sigmoid
 from vision.types import BoolArray, Floats, Indices, Points
 
 
@@ -51,6 +52,9 @@ class SlotEvidence:
 
     def occlude_slots(self, is_occluded: BoolArray) -> Self:
         return replace(self, occluded=np.where(is_occluded, 1, self.occluded))
+
+    def add_fill_logits(self, logits: Floats) -> Self:
+        return replace(self, filled=compute_sigmoid(compute_log_odds(self.filled) + logits))
 
     def doubt_slots(self, is_doubted: BoolArray, factor: float = 0.5) -> Self:
         return replace(self, alignment_probability=self.alignment_probability * np.where(is_doubted, factor, 1))
@@ -120,6 +124,8 @@ class BoardDetection:
     secret_mask: Floats
     """The probability that a pixel shows the secret, at a quarter of that input's resolution."""
     has_other_board: bool = False
+    head_logits: Floats | float = 0
+    """What the locator added to the log odds that each slot of the rows is filled."""
 
     def find_occupied_rows(self) -> BoolArray:
         """Which rows hold pegs. Away from any plain code peg, a doubtful one is a blurred or shiny hole."""

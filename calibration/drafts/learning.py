@@ -137,7 +137,9 @@ def _find_sample_slots(detection: BoardDetection) -> Indices:
         )
     for index in range(indices.max(initial=-1) + 1):
         position = "Row {}, hole {}".format(*(n + 1 for n in divmod(index, detection.geometry.hole_count)))
-        if evidence.fill_confidences[slots[index]] < MIN_CONFIDENCE:
+        # The player has said that a peg is there, so a likely one will do.
+        is_likely_peg = index in indices and evidence.alignment_probability[slots[index]] >= MIN_CONFIDENCE
+        if not is_likely_peg and evidence.fill_confidences[slots[index]] < MIN_CONFIDENCE:
             raise CalibrationError(f"{position} cannot be seen clearly. Take your hands away, or raise the camera.")
         if index not in indices:
             raise CalibrationError(f"{position} is empty: a peg is missing. Fill the holes in order, from the left.")

@@ -107,12 +107,11 @@ def _pool_alignment(evidence: SlotEvidence, geometry: BoardGeometry) -> SlotEvid
     return replace(evidence.select_slots(np.arange(len(alignment))), alignment_probability=alignment)
 
 
-def _add_heatmaps(encoding: Encoding, points: SlotPoints, evidence: SlotEvidence) -> SlotEvidence:
+def _sample_head_logits(encoding: Encoding, points: SlotPoints) -> Floats:
     """The locator's heatmaps of heads are a second opinion on which slots are filled, with other errors."""
     heatmaps = channels.CODE_HEADS, channels.KEY_HEADS, channels.SECRET_HEADS
     heats = np.choose(points.kinds, [encoding.sample_heatmap(channel, points.heads) for channel in heatmaps])
-    logits = compute_log_odds(evidence.filled) + HEAT_WEIGHTS[points.kinds] * np.log(HEAT_FLOOR + heats / NEUTRAL_HEAT)
-    return replace(evidence, filled=compute_sigmoid(logits))
+    return np.asarray(HEAT_WEIGHTS[points.kinds] * np.log(HEAT_FLOOR + heats / NEUTRAL_HEAT))
 
 
 def _update_board(image: BgrImage, board: BoardGeometry, points: SlotPoints) -> tuple[BoardGeometry, Floats]:
@@ -136,7 +135,7 @@ def reread_board(
 def classify_grid(encoding: Encoding, grid: Grid, key_offsets: Points) -> GridClassification:
     image, geometry = encoding.image, locate_slots(encoding, grid, key_offsets)
     points, evidence = _read_points(image, list_points(geometry, includes_border=True), None, 0, 2)
-    evidence = _add_heatmaps(encoding, points, evidence)
+    evidence = evidence.add_fill_logits(head_logits := _sample_head_logits(encoding, points))
     geometry, board_color = _update_board(image, geometry, points)
     slots, count = geometry.slot_indices, len(geometry.heads)
     first, last = count + np.arange(2 * slots.shape[1]).reshape(2, -1)
@@ -152,4 +151,5 @@ def classify_grid(encoding: Encoding, grid: Grid, key_offsets: Points) -> GridCl
     evidence, secret_mask = _pool_alignment(evidence, geometry), encoding.masks[channels.SECRET_MASK]
     evidence = evidence.doubt_slots(find_misplaced_slots(encoding, geometry, evidence))
     board = BoardDetection(geometry, evidence, (False, False), shield_end, board_color, encoding.crop, secret_mask)
+    board = replace(board, head_logits=head_logits[: len(geometry.holes)])
     return GridClassification(board, row_logits, is_row_visible, *np.split(column_logits, [grid.hole_count + 2]))

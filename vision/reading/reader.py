@@ -39,7 +39,9 @@ def _rate_grid(result: GridClassification) -> float:
 
 def _combine_attempts(results: list[GridClassification]) -> BoardDetection:
     """The best grid, with the evidence of every attempt that found it. The surest attempt alone is overconfident."""
-    best = max(results, key=_rate_grid).board
+    # A column of code holes can pass for key holes where those are cut off.
+    hole_count = max(r.board.geometry.hole_count * (r.column_logits[1:-1].min() > SETTLED_LOGIT) for r in results)
+    best = max((result for result in results if result.board.geometry.hole_count >= hole_count), key=_rate_grid).board
     matches = [match for result in results if (match := renumber_slots(result.board, best.geometry))]
     evidence = pool_evidence([match.evidence.resize_slots(len(best.geometry.heads)) for match in matches])
     has_more_rows = any(result.board.geometry.row_count > best.geometry.row_count for result in results)

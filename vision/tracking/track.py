@@ -78,6 +78,8 @@ class BoardTrack:
         self._passes: list[SlotEvidence] = []
         self._peg_ids = _create_peg_ids(len(board.geometry.holes))
         self._empty_board: tuple[PatchSource, BoardGeometry, Indices] | None = None
+        self._head_logits = np.zeros(len(board.geometry.holes)) + board.head_logits
+        """The locator's opinion of the first frame holds for each slot until a hand comes near it."""
         self._tracked: TrackedBoard | None = None
         self.is_misplaced = np.zeros(len(board.geometry.holes) + board.geometry.hole_count, bool)
         """For each slot, whether the latest check found a stray key peg in its row."""
@@ -126,7 +128,10 @@ class BoardTrack:
             reference = Reference(
                 source, np.asarray(cv2.findHomography(geometry.holes, empty_geometry.holes)[0], float), empty_rows
             )
-        self._add_pass(image, reread_board(image, board, reference, pass_index), timestamp, is_fit=is_fit)
+        board = reread_board(image, board, reference, pass_index)
+        self._head_logits *= ~self.activity.is_touched
+        evidence = board.evidence.add_fill_logits(np.pad(self._head_logits, (0, len(board.geometry.secret_indices))))
+        self._add_pass(image, replace(board, evidence=evidence), timestamp, is_fit=is_fit)
 
     def check_key_slots(self, image: BgrImage) -> bool:
         """Faint key holes can be misplaced on an empty board, and only pegs show it. Returns whether a pass is due."""

@@ -46,9 +46,13 @@ def test_another_camera_reads_the_same(tmp_path, change):
 
 def test_a_covered_peg_is_unsure_and_nobody_is_accused(tmp_path):
     image, board = load_sample("classic").copy(), detect_board(load_sample("classic"))
-    slot = np.flatnonzero(~board.layout.is_key & (board.evidence.filled[: len(board.layout.holes)] > 0.9))[9]
+    slot = np.flatnonzero(~board.geometry.is_key & (board.evidence.filled[: len(board.geometry.holes)] > 0.9))[9]
     cv2.circle(
-        image, board.heads[slot].astype(int).tolist(), round(0.8 * board.layout.pitches[slot]), (120, 150, 205), -1
+        image,
+        board.geometry.heads[slot].astype(int).tolist(),
+        round(0.8 * board.geometry.pitches[slot]),
+        (120, 150, 205),
+        -1,
     )
     [reading] = run_json("read", save_image(tmp_path, cv2.GaussianBlur(image, (3, 3), 0)))
     assert reading["verdict"]["status"] == "unsure"
@@ -73,7 +77,7 @@ def test_an_annotated_image_hides_the_secret_unless_revealed(tmp_path):
     run_cli("read", SAMPLES / "classic.jpg", "--annotate", tmp_path)
     run_cli("read", SAMPLES / "classic.jpg", "--annotate", tmp_path, "--reveal")
     board = detect_board(load_sample("classic"))
-    x, y = board.heads[board.secret_indices].astype(int).T
+    x, y = board.geometry.heads[board.geometry.secret_indices].astype(int).T
     hidden, shown = (
         cv2.imread(str(tmp_path / name))[y, x].astype(int) for name in ("classic-read.jpg", "classic-read-2.jpg")
     )
