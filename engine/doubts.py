@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.scoring import Code
 
-MIN_ACCUSING_CONFIDENCE = 0.98
+MIN_ACCUSING_CONFIDENCE, MIN_ACCUSING_KEYS_CONFIDENCE = 0.98, 0.99
 MIN_NAME_CONFIDENCE = 0.8
 """Under this, a color's name is still used, but is not matched with a typed code before the players confirm it."""
 KEY_PEGS = 0
@@ -27,6 +27,11 @@ class UnsureName:
         return tuple({self.name: self.alternative, self.alternative: self.name}.get(name, name) for name in code)
 
 
-def find_doubts(confidences: Sequence[float], minimum: float = MIN_ACCUSING_CONFIDENCE) -> frozenset[int]:
-    """From the confidences of a row's holes and then its key pegs, the hole numbers of those under `minimum`."""
-    return frozenset(number % len(confidences) for number, value in enumerate(confidences, 1) if value < minimum)
+def find_doubts(confidences: Sequence[float], minimum: float | None = None) -> frozenset[int]:
+    """From the confidences of a row's holes and then its key pegs, the hole numbers of those under `minimum`.
+
+    By default, of those that are too weak to accuse anybody.
+    """
+    minimums = [MIN_ACCUSING_CONFIDENCE] * (len(confidences) - 1) + [MIN_ACCUSING_KEYS_CONFIDENCE]
+    pairs = enumerate(zip(confidences, minimums, strict=False), 1)
+    return frozenset(number % len(confidences) for number, (value, default) in pairs if value < (minimum or default))

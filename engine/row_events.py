@@ -17,6 +17,8 @@ CHANGE_DEBOUNCE_SECONDS = 0.6
 """The same for a code peg in an answered row."""
 ALTERATION_DEBOUNCE_SECONDS = 2.0
 """Key pegs are exchanged one at a time, so an altered answer needs a longer rest."""
+MAX_MISREAD_CONFIDENCE = 0.1
+"""A called peg with less looks like another color. A passing hand alone does not lower it so far."""
 UNREADABLE_TIMEOUT_SECONDS = 1.5
 IDLE_TIMEOUT_SECONDS = 5.0
 """Before a question about a short answer or a missing peg."""
@@ -84,7 +86,7 @@ class RowEventFinder:
         readable |= {KEY_PEGS} if row.keys is not None else set()
         standing = game.doubts.get(row.number, frozenset())
         # A peg keeps the name that it was called by, even when it has come to look more like another color.
-        misread = (find_doubts(row.confidences, 0.5) & readable - changed) | (
+        misread = (find_doubts(row.confidences, MAX_MISREAD_CONFIDENCE) & readable - changed) | (
             recorded & {KEY_PEGS} if row.are_keys_misread else set()
         )
         doubts = (standing - (readable - changed - row.doubts)) | (row.doubts & readable & recorded) | misread

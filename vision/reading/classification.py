@@ -25,7 +25,7 @@ MAX_SETTLED_SHIFT = 0.07
 """In pitches. A pass counts if it moves the pegs less than this, since it then saw them where they are."""
 LOGIT_GAINS = np.array([1, 1.4, 1])
 """For IS_HOLE, IS_OCCLUDED and IS_FILLED. Far more slots are covered in training than in a picture that is read."""
-HEAT_WEIGHTS = np.array([3, 1.5, 3])
+HEAT_WEIGHTS = np.array([4, 1.5, 4])
 """By slot kind."""
 HEAT_FLOOR, NEUTRAL_HEAT = 0.18, 0.22
 BORDER_PRIOR = 3
