@@ -53,8 +53,13 @@ def _update_unsure_names(observation: Observation, game: GameState) -> Iterator[
     standing = {color.name: color for color in game.unsure_names}
     settled_names = {name for turn in game.turns.values() for name in turn.guess}
     settled_names -= {name for name, color in standing.items() if color.confidence < MIN_NAME_CONFIDENCE}
-    colors = {name: color for name, color in standing.items() if name not in visible_names}
+    # Rows may have been called under a name that was asked about, so it stays unsure until the players answer.
+    asked = {name: color for name, color in standing.items() if color.confidence <= MIN_NAME_CONFIDENCE and game.turns}
+    colors = {name: replace(color, confidence=MIN_NAME_CONFIDENCE) for name, color in asked.items()}
+    colors |= {name: color for name, color in standing.items() if name not in visible_names}
     for color in observation.unsure_names:
+        if color.name in asked and color.confidence >= MIN_NAME_CONFIDENCE:
+            continue
         if color.name not in settled_names or color.confidence < 0.5:
             colors[color.name] = color
         elif color.name in standing:

@@ -105,6 +105,9 @@ class RowEventFinder:
         doubts = row.doubts | self.game.doubts.get(row.number, frozenset())
         if row.guess != turn.guess and doubts & self._list_changed_holes(row):
             return False
+        changes = set(zip(turn.guess, row.guess, strict=True))
+        if any((color.name, color.alternative) in changes for color in self.game.unsure_names):
+            return False
         # A removed peg is on its way to another hole or to the box, unless blanks are allowed and it stays out.
         is_blank_intended = self.game.rules.allow_blanks and self.idle_seconds >= IDLE_TIMEOUT_SECONDS
         return is_blank_intended or not count_removed_pegs(turn, row.guess)

@@ -140,6 +140,16 @@ def test_a_peg_that_was_called_on_a_weak_reading_is_asked_about_and_not_called_c
     assert (driver.wait(3), list_question_topics(driver)) == (["question"], ["unsure_peg"])
 
 
+def test_a_name_that_was_asked_about_accuses_nobody_after_the_doubt_has_passed(start_session):
+    driver = start_session(CODE)
+    driver.unsure_names = (BLUE_OR_GREEN,)
+    driver.place_guess(1, "wbww")
+    driver.unsure_names = ()
+    driver.place_keys(1, 1, 0, seconds=3)
+    driver.place_guess(1, "wgww", seconds=3)
+    assert driver.list_calls(*FAULT_NAMES) == []
+
+
 def test_the_end_of_a_source_accuses_nobody_of_a_short_answer(start_session):
     driver = start_session(CODE)
     driver.place_guess(1, "rgww")
