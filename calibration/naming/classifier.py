@@ -16,7 +16,7 @@ from vision.board import BoardDetection
 from vision.types import BoolArray, Floats
 
 MIN_CONFIDENCE = 0.9
-"""For a peg, an empty hole, a row's key counts or, in a photo's report, a color's name to be stated."""
+"""For a peg, an empty hole or a row's key counts to be stated."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -181,7 +182,7 @@ class BoardReader:
         is_clear = np.ones(board.geometry.slot_indices.shape, bool)
         is_clear[:, : board.geometry.hole_count] = np.array(classified.confidences)[:, :-1] >= MIN_CONFIDENCE
         reading = _create_reading(image, board, replace(classified, rows=_mask_rows(classified.rows, is_clear)))
-        pegs = [name for row in reading.rows for name in row.guess if name != BLANK]
+        pegs = [name for row in compress(reading.rows, reading.occupied_rows) for name in row.guess if name != BLANK]
         if reading.advice and pegs.count(UNSURE) > max(reading.hole_count, len(pegs) / 2):
             return reading.advice  # Even the grid is unlikely to be right.
         return replace(reading, visibility_masks=(compute_visibility(board),))

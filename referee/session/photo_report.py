@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from calibration.editions.edition import Edition
 from calibration.naming.classifier import MIN_CONFIDENCE
-from engine.doubts import UnsureName, find_doubts
+from engine.doubts import MIN_NAME_CONFIDENCE, UnsureName, find_doubts
 from engine.notation import EVERYDAY_COLORS, SHADE_NAMES, format_code
 from engine.orientation import Orientation, find_first_end
 from engine.rules import Rules, validate_code_length
@@ -62,7 +62,7 @@ class Photo:
 
     @property
     def unsure_names(self) -> list[UnsureName]:
-        """Colors in the rows that are told from the others, but whose names are not certain enough to be stated."""
+        """Colors in the rows that are told from the others, but whose names deserve a note."""
         names = {name for row in self.rows for name in row.guess}
         return [c for c in self.reading.unsure_names if c.name in names and c.confidence < MIN_CONFIDENCE]
 
@@ -92,7 +92,10 @@ class PhotoReport:
         return ruling
 
     def serialize(self) -> JsonObject:
-        photo, unsure_names = self.photo, {color.name: UNSURE for color in self.photo.unsure_names}
+        photo, unsure_names = (
+            self.photo,
+            {c.name: UNSURE for c in self.photo.unsure_names if c.confidence < MIN_NAME_CONFIDENCE},
+        )
         rows = serialize_rows(
             [Row(tuple(unsure_names.get(name, name) for name in row.guess), row.keys) for row in photo.rows]
         )

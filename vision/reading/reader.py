@@ -45,7 +45,7 @@ def _combine_attempts(results: list[GridClassification]) -> BoardDetection:
     matches = [match for result in results if (match := renumber_slots(result.board, best.geometry))]
     evidence = pool_evidence([match.evidence.resize_slots(len(best.geometry.heads)) for match in matches])
     has_more_rows = any(result.board.geometry.row_count > best.geometry.row_count for result in results)
-    first, last = np.logical_or(best.open_ends, has_more_rows).tolist()
+    first, last = np.logical_or(best.open_ends, has_more_rows and not any(best.open_ends)).tolist()
     return replace(best, evidence=evidence, open_ends=(first, last))
 
 
