@@ -150,7 +150,7 @@ class SessionDriver:
 
     def _record_touches(self):
         """Key pegs that differ from the last frame's were changed by a hand."""
-        for index, (row, keys) in enumerate(zip(self.rows, self._shown_keys, strict=False)):
+        for index, (row, keys, _) in enumerate(zip(self.rows, self._shown_keys, self.key_revisions, strict=False)):
             self.key_revisions[index] += row.keys != keys
         self._shown_keys = [row.keys for row in self.rows]
 

@@ -1,6 +1,7 @@
 """Synthetic images, videos and network cameras."""
 
 import base64
+import os
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -52,6 +53,9 @@ def write_video(
             silence = av.AudioFrame.from_ndarray(np.zeros((1, 48000 * audio_seconds), np.int16), layout="mono")
             silence.sample_rate, silence.pts = 48000, 0
             container.mux(audio.encode(silence) + audio.encode())
+    if hasattr(os, "sched_setscheduler") and os.sched_getscheduler(0) == os.SCHED_FIFO:
+        # As root, SVT-AV1 gives its caller real-time priority, under which a browser's driver can spin forever.
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     return path
 
 
